@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint test-package test-vm soak bench screens install uninstall
+
+run: .venv/.product  ## The demo, whatever printer the settings name
+	@KIOSK_PRINTER__DRIVER=dummy $(BIN)/kiosk --config config/kiosk.toml run
+
+test: .venv/.test  ## Needs no hardware, network or root
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+
+lint: .venv/.test .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+test-package: .venv/.test  ## Install from a wheel and from git; needs the package index
+	$(BIN)/pytest --quiet -m packaging
+
+test-vm: .venv/.test  ## The installer and the service on a real kernel; see docs/development.md
+	$(BIN)/pytest --verbose -m vm tests/vm
+
+soak: .venv/.test  ## Every long run
+	$(BIN)/pytest --quiet --capture=no -m soak
+	$(BIN)/python -m tests.bench long
+
+bench: .venv/.test
+	$(BIN)/python -m tests.bench
+
+screens: .venv/.test  ## Picture every screen in build/screens, and renew the README's
+	$(BIN)/python -m tests.gallery build/screens
+	cp build/screens/ticket.png docs/screen.png
+
+install:
+	systemd/install.sh
+
+uninstall:
+	systemd/uninstall.sh
+
+.venv/.product: pyproject.toml constraints.txt
+	@echo "Setting up .venv ..." >&2
+	@$(PYTHON) -m venv .venv
+	@$(PIP) --editable . >&2
+	@touch $@
+
+.venv/.test .venv/.lint: .venv/.%: .venv/.product
+	@$(PIP) --editable ".[evdev,$*]" >&2
+	@touch $@

@@ -1,0 +1,139 @@
+"""Read the settings, and explain a bad one: where it is, what is wrong and what is allowed."""
+
+import difflib
+import json
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from config.schema import Key, Section, Settings
+
+INSTALLED_FILE = Path("/etc/lottery-kiosk/kiosk.toml")
+LARGEST_FILE = 100_000  # characters
+_BARE_VARIABLES = ("MAX_VAL", "NUM_NUMS", "MAX_ROWS")
+
+
+class SettingsError(Exception):
+    pass
+
+
+def _allowed_values(model: type[BaseModel], section: Key = ()) -> Iterator[tuple[Key, str]]:
+    for name, field in model.model_fields.items():
+        yield (*section, name), field.description or f"a [{name}] section"
+        if isinstance(field.default, Section):
+            yield from _allowed_values(type(field.default), (name,))
+
+
+ALLOWED = dict(_allowed_values(Settings))
+
+
+def settings_file(named: Path | None) -> Path | None:
+    if named:
+        return named
+    if from_variable := os.environ.get("KIOSK_CONFIG"):
+        return Path(from_variable)
+    return INSTALLED_FILE if os.path.lexists(INSTALLED_FILE) else None
+
+
+def load_settings(named: Path | None = None) -> Settings:
+    origins: dict[Key, str] = {}
+    values: dict[str, Any] = {}
+    if path := settings_file(named):
+        values = _lower_keys(_read(path), (), str(path), origins)
+        if isinstance(folder := values.get("state_dir"), str):
+            # Relative to the file, so that every working directory finds the same ledger.
+            values["state_dir"] = path.absolute().parent / os.path.expanduser(folder)
+    for name in _BARE_VARIABLES:
+        if value := os.environ.get(name):
+            values[name.lower()] = value
+            origins[name.lower(),] = name
+    for name, value in os.environ.items():
+        if name.upper().startswith("KIOSK_") and name.upper() != "KIOSK_CONFIG" and value:
+            key = tuple(name.lower().removeprefix("kiosk_").split("__"))
+            _require_known(key, name, is_variable=True)
+            origins[key] = name
+
+    try:
+        settings = Settings(**values)
+    except ValidationError as error:
+        raise SettingsError(_explain(error, origins)) from None
+    for keys, problem in settings.conflicts():
+        places = dict.fromkeys(origins[key] for key in keys if key in origins)
+        raise SettingsError(f"{' and '.join(places) or 'Settings'}: {problem}.")
+    return settings
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(LARGEST_FILE + 1)
+        if len(text) > LARGEST_FILE:
+            raise SettingsError(f"{path}: a settings file has {LARGEST_FILE:,} characters at most.")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise SettingsError(f"{path}: can't read the settings file: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(
+            f"{path}: this is not valid TOML: {error}. Write each setting once, as key = value, "
+            'with text in "straight quotes" and true or false in lower case.'
+        ) from None
+
+
+def _lower_keys(
+    table: dict[str, Any], section: Key, origin: str, origins: dict[Key, str]
+) -> dict[str, Any]:
+    lowered = {}
+    for name, value in table.items():
+        key = (*section, name.lower())
+        _require_known(key, origin)
+        if key in origins:
+            raise SettingsError(f"{origin}: {_spelt(key)} is set twice. Keep one.")
+        origins[key] = origin
+        is_table = isinstance(value, dict) and len(key) < 3
+        lowered[key[-1]] = _lower_keys(value, key, origin, origins) if is_table else value
+    return lowered
+
+
+def _require_known(key: Key, origin: str, is_variable: bool = False) -> None:
+    if key in ALLOWED or key[0] == "prizes":
+        return
+    same_name = [known for known in ALLOWED if known[-1] == key[-1]]
+    by_text = {".".join(known): known for known in ALLOWED}
+    near = [by_text[text] for text in difflib.get_close_matches(".".join(key), by_text)]
+    if not (likely := same_name or near):
+        names = ", ".join(_spelt(known) for known in ALLOWED if known[:-1] == key[:-1])
+        advice = f"Use one of {names}." if names else "Remove it."
+    elif is_variable:
+        advice = f"Did you mean KIOSK_{'__'.join(likely[0]).upper()}?"
+    elif same_name:
+        place = f"under [{likely[0][0]}]" if likely[0][1:] else "above the first [section]"
+        advice = f"Did you mean {_spelt(likely[0])}? It goes {place}."
+    else:
+        advice = f"Did you mean {_spelt(likely[0])}?"
+    raise SettingsError(f"{origin}: {_spelt(key)} is not a setting. {advice}")
+
+
+def _explain(error: ValidationError, origins: dict[Key, str]) -> str:
+    first = error.errors()[0]
+    key = tuple(str(part) for part in first["loc"][:2])
+    origin = origins.get(key) or next(
+        (place for known, place in reversed(origins.items()) if known[0] == key[0]), "Settings"
+    )
+    problem = first["ctx"]["error"] if first["type"] == "value_error" else "is not allowed"
+    value = json.dumps(first["input"], default=str, ensure_ascii=False)
+    value = value if len(value) <= 60 else f"{value[:60]}..."
+    allowed = ALLOWED.get(key) or ALLOWED[key[:1]]
+    return f"{origin}: {_spelt(key)} = {value} {problem}. Use {allowed}."
+
+
+def _spelt(key: Key) -> str:
+    """The key as the sample file spells it."""
+    *section, name = key
+    is_capital = name.upper() in (*_BARE_VARIABLES, "MAX_ROLL")
+    return ".".join([*section, name.upper() if is_capital else name])

@@ -1,0 +1,190 @@
+"""Every setting, with its default and its limits."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from config.values import ANY_CASE, Money, Text, Whole, listed, switch, whole
+
+GameName = Annotated[Literal["high-low", "dice", "mini-lottery"], ANY_CASE]
+Key = tuple[str, ...]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+class PrinterSettings(Section):
+    driver: Annotated[Literal["dummy", "serial", "usb"], ANY_CASE] = Field(
+        default="dummy", description='"dummy", "serial" or "usb"'
+    )
+    device: Text = Field(
+        default="", description='a path under /dev, or a USB id such as "04b8:0202"'
+    )
+    baud: Whole = whole(9600, 300, 1_000_000)
+    parity: Annotated[Literal["none", "even", "odd"], ANY_CASE] = Field(
+        default="none", description='"none", "even" or "odd"'
+    )
+    flow_control: Annotated[Literal["none", "rtscts", "xonxoff"], ANY_CASE] = Field(
+        default="none", description='"none", "rtscts" or "xonxoff"'
+    )
+    profile: Text = Field(default="default", description="the name of a python-escpos profile")
+    columns: Whole | None = whole(None, 30, 96)
+    cut: bool | None = switch(None)
+    status: bool = switch(True)
+    sell_when_low: bool = switch(False)
+    mm_per_second: Whole = whole(50, 10, 1000)
+
+
+class TicketSettings(Section):
+    top_margin: Whole = whole(5, 0, 50)
+    left_margin: Whole = whole(3, 0, 50)
+    barcode: bool = switch(True)
+    footer: Annotated[
+        tuple[Annotated[Text, Field(max_length=120)], ...], BeforeValidator(listed)
+    ] = Field(
+        default=(), max_length=10, description="a list of up to 10 lines of 120 plain characters"
+    )
+    form_lines: Whole | None = whole(None, 1, 250)
+    line_spacing: Whole | None = whole(None, 24, 127)
+    black_mark: bool = switch(False)
+
+
+class ConsoleSettings(Section):
+    idle_seconds: Whole = whole(60, 1, 86_400)
+    games: Annotated[tuple[GameName, ...], BeforeValidator(partial(listed, separator=","))] = Field(
+        default=("high-low", "dice", "mini-lottery"),
+        description='a list of any of "high-low", "dice" and "mini-lottery"',
+    )
+
+
+class HighLowSettings(Section):
+    balance: Whole = whole(1000, 1, 1_000_000)
+    lowest: Whole = whole(1, 0, 999_999)
+    highest: Whole = whole(100, 1, 1_000_000)
+    guesses: Whole = whole(6, 1, 30)
+
+
+class DiceSettings(Section):
+    max_roll: Whole = whole(6, 1, 9999)
+
+
+class MiniLotterySettings(Section):
+    balance: Whole = whole(10, 1, 1_000_000)
+    bet: Whole = whole(1, 1, 1_000_000)
+    prize: Whole = whole(500, 1, 1_000_000)
+    highest: Whole = whole(999, 1, 9999)
+
+
+class SalesSettings(Section):
+    row_price: Money | None = Field(default=None, description='an amount such as "1.00"')
+    currency: Text = Field(default="$", max_length=4, description="up to 4 plain characters")
+    require_credit: bool | None = switch(None)
+
+    @property
+    def needs_credit(self) -> bool:
+        return self.row_price is not None if self.require_credit is None else self.require_credit
+
+
+class Pot(Section):
+    pot: Money
+
+
+def _default_state_dir() -> Path:
+    if from_systemd := os.environ.get("STATE_DIRECTORY"):
+        return Path(from_systemd.split(":")[0])
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "lottery-kiosk"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        frozen=True,
+        coerce_numbers_to_str=True,
+        env_prefix="KIOSK_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        enable_decoding=False,
+    )
+
+    max_val: Whole = whole(53, 1, 9999)
+    num_nums: Whole = whole(6, 1, 64)
+    max_rows: Whole = whole(5, 1, 10)
+    seed_source: Annotated[Literal["random", "clock"], ANY_CASE] = Field(
+        default="random", description='"random" or "clock"'
+    )
+    terminal: Text = Field(
+        default="T1", min_length=1, max_length=16, description="1 to 16 plain characters"
+    )
+    state_dir: Path = Field(default_factory=_default_state_dir, description="a folder's path")
+    journal: bool = switch(False)
+    printer: PrinterSettings = PrinterSettings()
+    ticket: TicketSettings = TicketSettings()
+    console: ConsoleSettings = ConsoleSettings()
+    high_low: HighLowSettings = HighLowSettings()
+    dice: DiceSettings = DiceSettings()
+    mini_lottery: MiniLotterySettings = MiniLotterySettings()
+    sales: SalesSettings = SalesSettings()
+    prizes: dict[Annotated[int, Field(ge=0)], Money | Pot] = Field(
+        default={},
+        description='a count of matches = an amount such as "5.00" or { pot = "1000.00" }',
+    )
+
+    @property
+    def demo(self) -> bool:
+        return self.printer.driver == "dummy"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_home(cls, values: dict[str, object]) -> dict[str, object]:
+        if isinstance(folder := values.get("state_dir"), str):
+            return values | {"state_dir": os.path.expanduser(folder)}
+        return values
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings  # the file's values arrive as arguments
+
+    def conflicts(self) -> Iterator[tuple[list[Key], str]]:
+        """Settings that are each in range but don't work together, and what is wrong."""
+        if self.num_nums > self.max_val:
+            yield (
+                [("num_nums",), ("max_val",)],
+                f"NUM_NUMS ({self.num_nums}) is above MAX_VAL ({self.max_val}), but a row has no "
+                f"repeats. Use a NUM_NUMS from 1 to {self.max_val}",
+            )
+        for matches in self.prizes:
+            if matches > self.num_nums:
+                yield (
+                    [("prizes", str(matches)), ("num_nums",)],
+                    f"prizes.{matches} can't be won when NUM_NUMS is {self.num_nums}. "
+                    f"Use counts of matches from 0 to {self.num_nums}",
+                )
+        if not self.demo and not self.printer.device:
+            yield (
+                [("printer", "driver")],
+                f'printer.driver = "{self.printer.driver}" needs printer.device. '
+                "`kiosk doctor` lists likely devices",
+            )
+        if self.high_low.lowest > self.high_low.highest:
+            yield (
+                [("high_low", "lowest"), ("high_low", "highest")],
+                f"high_low.lowest is above high_low.highest. Use 0 to {self.high_low.highest}",
+            )
+        if self.mini_lottery.bet > self.mini_lottery.balance:
+            yield (
+                [("mini_lottery", "bet"), ("mini_lottery", "balance")],
+                "mini_lottery.bet is above mini_lottery.balance. "
+                f"Use 1 to {self.mini_lottery.balance}",
+            )

@@ -1,0 +1,57 @@
+"""The kinds of value that a setting can have. A field's description says what it allows."""
+
+import json
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):  # pydantic would read true as 1
+        raise ValueError("is not a number")
+    return value
+
+
+def _folded(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _amount(value: object) -> Decimal:
+    if not re.fullmatch(r"[0-9]{1,10}(\.[0-9]{1,2})?", str(value).strip()):
+        raise ValueError("is not an amount of money")
+    return Decimal(str(value))
+
+
+def _printable(text: str) -> str:
+    # Word processors insert no-break spaces, and some systems store accents apart.
+    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+    if not text.isprintable():
+        raise ValueError("holds a control character")
+    return text
+
+
+def listed(value: object, separator: str = "\n") -> object:
+    """A list from a variable: JSON, or plain text with a separator."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return json.loads(value) if value.lstrip().startswith("[") else value.split(separator)
+    except json.JSONDecodeError:
+        raise ValueError("is not a list") from None
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Money = Annotated[Decimal, BeforeValidator(_amount)]
+Text = Annotated[str, AfterValidator(_printable)]
+ANY_CASE = BeforeValidator(_folded)
+
+
+def whole(default: int | None, low: int, high: int) -> Any:
+    return Field(default, ge=low, le=high, description=f"a whole number from {low} to {high}")
+
+
+def switch(default: bool | None) -> Any:
+    return Field(default, description="true or false")

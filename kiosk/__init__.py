@@ -1,0 +1,3 @@
+"""An unattended lottery terminal."""
+
+__version__ = "1.0.0"

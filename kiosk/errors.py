@@ -1,0 +1,35 @@
+"""Failures that a person can act on. Each has the exit code that scripts rely on."""
+
+
+class KioskError(Exception):
+    exit_code = 1
+
+
+class Refused(KioskError):
+    """The rules forbid it."""
+
+
+class LedgerFault(KioskError):
+    """The ledger can't be read or written."""
+
+    def __init__(self, message: str, for_public: str = "The ledger can't be used") -> None:
+        super().__init__(message)
+        self.for_public = for_public
+
+
+class UsageError(KioskError):
+    """A bad argument, or settings that don't suit the printer or the open drawing."""
+
+    exit_code = 2
+
+
+class NotReady(KioskError):
+    """The printer can't print, and nothing was issued."""
+
+    exit_code = 3
+
+
+class Uncertain(KioskError):
+    """Something may have been issued, so trying again could make a duplicate."""
+
+    exit_code = 4
