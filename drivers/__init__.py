@@ -1,0 +1,1 @@
+"""Hardware, real and simulated. Nothing here knows about lotteries."""

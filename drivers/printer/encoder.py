@@ -1,0 +1,111 @@
+"""Sheets into ESC/POS bytes. This is the only module that imports python-escpos."""
+
+import io
+import json
+import logging
+import os
+import tempfile
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from drivers.printer.profiles import Profile, code_page, database
+from drivers.printer.protocol import FILLER, RESET
+from drivers.printer.sheet import BARCODE_LINES, BLADE_MM, DOTS_PER_MM, LINE_DOTS, Job, Sheet
+
+_LEAVE_CHINESE_MODE = b"\x1c."  # FS .
+_FEED_TO_BLACK_MARK = b"\x1d\x0c"  # GS FF
+_TEAR_BAR_MM = 30
+# Nearly every printer has these, whereas the library would take its euro from a Greek page.
+_COMMON_PAGES = ("CP437", "CP858", "CP1252")
+
+
+def _import_escpos() -> None:
+    """Import the library without its side effects.
+
+    It configures logging, leaves a temporary folder behind, and spends most of the kiosk's
+    start-up parsing every model's profile as YAML. We hand it only the profile that it insists on.
+    """
+    environment, handlers = dict(os.environ), list(logging.root.handlers)
+    with tempfile.TemporaryDirectory() as folder:
+        trimmed = Path(folder, "capabilities.json")
+        profiles = {"default": database()["profiles"]["default"]}
+        trimmed.write_text(json.dumps(database() | {"profiles": profiles}))
+        os.environ["ESCPOS_CAPABILITIES_FILE"] = str(trimmed)
+        os.environ.pop("ESCPOS_CAPABILITIES_PICKLE_DIR", None)
+        usual_folder, tempfile.tempdir = tempfile.tempdir, folder
+        try:
+            import escpos.printer  # noqa: F401
+        finally:
+            tempfile.tempdir = usual_folder
+            del os.environ["ESCPOS_CAPABILITIES_FILE"]
+            os.environ.update(environment)
+            logging.root.handlers = handlers
+
+
+_import_escpos()
+
+from escpos.magicencode import Encoder as CodePageEncoder  # noqa: E402
+from escpos.printer import Dummy  # noqa: E402
+
+
+class Unprintable(ValueError):
+    """The text holds a character that the printer lacks, or would take as a command."""
+
+
+class Encoder:
+    def __init__(
+        self, profile: Profile, line_spacing: int | None = None, black_mark: bool = False
+    ) -> None:
+        self._profile = profile
+        self._line_spacing = line_spacing
+        self._line_dots = line_spacing or LINE_DOTS
+        self._black_mark = black_mark
+
+    def encode(self, sheet: Sheet, clear_stub: bool = False) -> Job:
+        """`clear_stub` first ends whatever an interrupted job left, and cuts it off."""
+        pages = CodePageEncoder(self._pages_for("".join(sheet.lines)))
+        printer = Dummy(magic_encode_args={"encoder": pages})
+        if clear_stub:
+            printer._raw(FILLER + RESET)
+            self._finish(printer)
+        printer.hw("INIT")
+        if self._line_spacing:
+            printer.line_spacing(self._line_spacing)
+        text = "".join(f"{line}\n" for line in sheet.lines)
+        if text.isascii():  # the same on every code page, so none need be selected
+            printer._raw(text.encode())
+        else:
+            printer._raw(_LEAVE_CHINESE_MODE)
+            printer.text(text)
+        if sheet.barcode:
+            height = BARCODE_LINES * self._line_dots
+            with redirect_stdout(io.StringIO()):  # it announces its choice of renderer
+                printer.barcode(sheet.barcode, "ITF", height, 2, "OFF", function_type="B")
+        printer._raw(b"\n" * sheet.padding)
+        self._finish(printer)
+
+        finish_mm = BLADE_MM if self._profile.cutter else _TEAR_BAR_MM
+        printed_mm = sheet.length * self._line_dots / DOTS_PER_MM
+        return Job(printer.output, printed_mm + finish_mm * (1 + clear_stub))
+
+    def _finish(self, printer: Dummy) -> None:
+        if self._black_mark:
+            printer._raw(_FEED_TO_BLACK_MARK)
+        if self._profile.cutter:
+            printer.cut(feed=False)  # feeds just to the blade; the default wastes six lines
+        elif not self._black_mark:  # line feeds, since some of these printers ignore ESC J
+            printer._raw(b"\n" * -(-_TEAR_BAR_MM * DOTS_PER_MM // self._line_dots))
+
+    def _pages_for(self, text: str) -> dict[str, int]:
+        if not text.isprintable():
+            raise Unprintable("a control character")
+        slots = {page: slot for slot, page in sorted(self._profile.code_pages.items())[::-1]}
+        pages = {"CP437": 0}
+        for character in sorted(set(text)):
+            if character.isascii():
+                continue
+            having = (p for p in (*_COMMON_PAGES, *reversed(slots)) if character in code_page(p))
+            if not (page := next((page for page in having if page in slots), None)):
+                raise Unprintable(f'"{character}"')
+            pages[page] = slots[page]
+        return pages

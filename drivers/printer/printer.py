@@ -1,0 +1,253 @@
+"""A printer that tells the truth: is it ready, and did the job come out?
+
+A job is sent once. Printers finish a buffered job by themselves after a refill, so a second
+attempt would make a duplicate.
+"""
+
+import math
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from drivers.printer import protocol
+from drivers.printer.channel import ANSWER_SECONDS, Channel, now
+from drivers.printer.conditions import Condition
+from drivers.printer.link import LinkLost, Port
+from drivers.printer.protocol import Kind
+from drivers.printer.sheet import Job
+
+_POLL_SECONDS = 0.25
+_GRACE_SECONDS = 2.0
+_RETRY_CUT_SECONDS = 1.0
+_NO_ANSWER = (Condition.SILENT, Condition.HELD)
+
+
+class Outcome(Enum):
+    ACKNOWLEDGED = auto()
+    DELIVERED = auto()  # every byte went and no fault showed; this printer can say no more
+    INTERRUPTED = auto()
+
+
+@dataclass
+class _Pending:
+    """A job that the printer has yet to acknowledge."""
+
+    patience: float
+    mark: bytes
+    in_order_requests: int = 1
+    arrived: bool = False  # a status answer came after it, so all its bytes got there
+    met_silence: bool = False
+    creditable: bool = True
+
+
+class Printer:
+    """For one task at a time."""
+
+    def __init__(self, port: Port, answers: bool, mm_per_second: float) -> None:
+        self.port = port
+        self.condition = Condition.CHECKING
+        self.kind: Kind | None = None if answers else Kind.MUTE
+        self._answers = answers
+        self._mm_per_second = mm_per_second
+        self._channel: Channel | None = None
+        self._pending: _Pending | None = None
+        self._acknowledged_late = False
+        self._why_unplugged = ""
+        self._last_mark = secrets.randbelow(10_000)
+        self._cut_retried_at = -math.inf
+        self._give_up_at = math.inf
+
+    async def check(self) -> Condition:
+        try:
+            self._channel = self._channel or Channel(self.port, await self.port.open())
+            self.condition = await self._examine(self._channel)
+        except LinkLost as error:
+            await self._lose(error)
+        return self.condition
+
+    async def print(self, job: Job) -> Outcome:
+        """Follows a `check` that found it online. After an interruption, `condition` says why."""
+        assert self._channel
+        try:
+            fault = await self._send(self._channel, job)
+        except LinkLost as error:
+            await self._lose(error)
+            return Outcome.INTERRUPTED
+        if fault:
+            self.condition = fault
+            return Outcome.INTERRUPTED
+        self._pending = None
+        acknowledges = self.kind in (Kind.BY_ID, Kind.IN_ORDER)
+        return Outcome.ACKNOWLEDGED if acknowledges else Outcome.DELIVERED
+
+    def take_late_acknowledgement(self) -> bool:
+        """True, once, when the interrupted job has turned out to be printed after all."""
+        late, self._acknowledged_late = self._acknowledged_late, False
+        return late
+
+    def hurry(self, seconds: float) -> None:
+        """Wait no longer than this for any job, because the program is stopping."""
+        self._give_up_at = min(self._give_up_at, now() + seconds)
+
+    async def close(self) -> None:
+        channel, self._channel = self._channel, None
+        self._pending = None  # an acknowledgement counts only on the connection that asked for it
+        self.kind = None if self._answers else Kind.MUTE
+        if channel:
+            await channel.link.close()
+
+    @property
+    def advice(self) -> str:
+        """The condition and its remedy, for the operator."""
+        words = self.condition.value.replace("The printer ", f"The printer at {self.port.name} ")
+        if self.condition is Condition.UNPLUGGED:
+            words += f" ({self._why_unplugged})"
+        advice = f"{words}. {self.condition.remedy}".rstrip()
+        if self.condition is Condition.SILENT and self.port.baud:
+            advice += f" Check that printer.baud ({self.port.baud}) matches its self-test page."
+        return advice
+
+    async def _lose(self, error: LinkLost) -> None:
+        self.condition, self._why_unplugged = Condition.UNPLUGGED, str(error)
+        await self.close()
+
+    async def _examine(self, channel: Channel) -> Condition:
+        condition = await self._poll(channel)
+        if not condition.online or self.kind is Kind.MUTE:
+            return condition
+        if self._pending:
+            return await self._catch_up(channel, self._pending) or await self._examine(channel)
+        # A reply that nobody waits for means that the printer was too busy to be identified.
+        if self.kind is None or channel.marks or channel.in_order_replies:
+            self.kind = await self._identify(channel)
+            channel.forget_replies()
+            return await self._poll(channel)
+        return condition
+
+    async def _poll(self, channel: Channel) -> Condition:
+        if self.kind is Kind.MUTE:
+            await channel.listen(0)
+            return Condition.HELD if channel.link.unsent else Condition.READY
+        condition = await channel.poll()
+        if self._pending:
+            self._weigh(channel, self._pending, silence=condition in _NO_ANSWER)
+        elif condition in _NO_ANSWER:
+            self.kind = None  # it may be another printer that answers next
+        if condition is Condition.CUTTER_JAM and now() > self._cut_retried_at + _RETRY_CUT_SECONDS:
+            self._cut_retried_at = now()
+            channel.link.write(protocol.RETRY_CUT)  # it stays stopped until told, even when freed
+        return condition
+
+    def _weigh(self, channel: Channel, pending: _Pending, silence: bool) -> None:
+        """Silence may be a power cut, which empties the buffer. Twice that can fool us."""
+        if not silence:
+            pending.arrived = True
+            return
+        pending.met_silence = True
+        # Flow control keeps the job's tail, with its request, for the restarted printer to answer.
+        tail_held = self.port.flow_control and not pending.arrived
+        # An in-order reply means parsed, not printed.
+        only_parsed = channel.in_order_replies >= pending.in_order_requests
+        if tail_held or only_parsed:
+            pending.creditable = False
+
+    async def _identify(self, channel: Channel) -> Kind:
+        """A printer that lacks a question takes its tail as text, which RESET drops unprinted."""
+
+        async def answers_in_order(question: bytes) -> bool:
+            channel.forget_replies()
+            channel.link.write(question + protocol.ASK_IN_ORDER + protocol.RESET)
+            answered = await channel.until(lambda: channel.in_order_replies, ANSWER_SECONDS)
+            await channel.settle()
+            return answered
+
+        channel.maker = b""
+        in_order = await answers_in_order(protocol.ASK_MAKER)
+        if channel.maker.upper().startswith(b"EPSON"):
+            mark = self._new_mark()
+            await answers_in_order(protocol.ask_by_id(mark))
+            if mark in channel.marks:
+                return Kind.BY_ID
+        return Kind.IN_ORDER if in_order else Kind.STATUS_ONLY
+
+    async def _send(self, channel: Channel, job: Job) -> Condition | None:
+        on_wire = self.port.seconds_for(len(job.data))
+        on_paper = job.millimetres / self._mm_per_second
+        patience = on_wire + 2 * on_paper + _GRACE_SECONDS
+        if self.kind not in (Kind.BY_ID, Kind.IN_ORDER):
+            channel.link.write(protocol.FILLER * (self.kind is Kind.MUTE) + job.data)
+            finish = now() + max(on_wire, on_paper)
+            fault = await self._watch(channel, lambda: now() >= finish, patience, on_wire)
+            return fault or await self._fault(channel)
+
+        pending = self._pending = _Pending(patience, self._new_mark())
+        channel.forget_replies()
+        channel.link.write(job.data + self._request(pending.mark))
+        fault = await self._watch(channel, lambda: self._has(channel, pending), patience, on_wire)
+        if not fault and self.kind is Kind.IN_ORDER:
+            fault = await self._fault(channel)
+        if not fault and not pending.creditable:
+            fault = Condition.HELD
+        if not fault:
+            channel.forget_replies()
+        return fault
+
+    async def _catch_up(self, channel: Channel, pending: _Pending) -> Condition | None:
+        """Settle the interrupted job's fate, before any new job could be mistaken for it.
+
+        Replies keep their order: once a second request is answered, the first is answered or lost.
+        """
+        mark, replies_before = self._new_mark(), channel.in_order_replies
+        pending.in_order_requests += 1
+        channel.link.write(self._request(mark))
+        fault = await self._watch(
+            channel,
+            lambda: mark in channel.marks or channel.in_order_replies > replies_before,
+            pending.patience,
+        )
+        if fault is Condition.STALLED and pending.met_silence:
+            self._pending = self.kind = None  # it may be another printer now
+            return None
+        if fault:
+            return fault
+        if self.kind is Kind.IN_ORDER:  # that may have been the reply to either request
+            await channel.until(lambda: self._has(channel, pending), ANSWER_SECONDS)
+            if fault := await self._fault(channel):
+                return fault
+        self._acknowledged_late = pending.creditable and self._has(channel, pending)
+        self._pending = None
+        channel.forget_replies()
+        return None
+
+    async def _watch(
+        self, channel: Channel, done: Callable[[], bool], patience: float, on_wire: float = 0
+    ) -> Condition | None:
+        """Wait until done, or return the fault that got in the way."""
+        deadline = now() + patience
+        while not await channel.until(done, min(on_wire + _POLL_SECONDS, self._give_up_at - now())):
+            on_wire = 0
+            fault = await self._fault(channel)
+            if done() and not fault:
+                break
+            overdue = now() >= min(deadline, self._give_up_at)
+            if overdue or fault not in (None, Condition.HOT):
+                return fault or Condition.STALLED
+        return None
+
+    async def _fault(self, channel: Channel) -> Condition | None:
+        condition = await self._poll(channel)
+        return None if condition.online else condition
+
+    def _request(self, mark: bytes) -> bytes:
+        return protocol.ask_by_id(mark) if self.kind is Kind.BY_ID else protocol.ASK_IN_ORDER
+
+    def _has(self, channel: Channel, pending: _Pending) -> bool:
+        """Whether the job's acknowledgement is in."""
+        if self.kind is Kind.BY_ID:
+            return pending.mark in channel.marks
+        return channel.in_order_replies >= pending.in_order_requests
+
+    def _new_mark(self) -> bytes:
+        self._last_mark = (self._last_mark + 1) % 10_000
+        return b"%04d" % self._last_mark

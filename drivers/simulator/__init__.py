@@ -1,0 +1,1 @@
+"""A printer in software, behind the dummy driver, previews and the tests."""
