@@ -1,0 +1,55 @@
+"""Files in the state folder: private, and the service's own even when root makes them."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def make_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def give_to_folder_owner(path: Path) -> None:
+    if os.geteuid() == 0:
+        folder = path.parent.stat()
+        with suppress(PermissionError):  # a FAT memory stick has no owners
+            os.chown(path, folder.st_uid, folder.st_gid, follow_symlinks=False)
+
+
+def open_private(path: Path, flags: int) -> int:
+    descriptor = os.open(path, flags | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    give_to_folder_owner(path)
+    return descriptor
+
+
+@contextmanager
+def appearing_whole(path: Path) -> Iterator[Path]:
+    """A draft that takes the name `path` once it is complete. It never replaces a file."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    os.close(open_private(draft, os.O_WRONLY | os.O_EXCL))
+    try:
+        yield draft
+        _sync(draft)
+        _rename_unless_taken(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+    _sync(path.parent)
+
+
+def _rename_unless_taken(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)
+    except PermissionError:  # a FAT memory stick has no links
+        if os.path.lexists(path):
+            raise FileExistsError(path) from None
+        draft.rename(path)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""The record of everything sold and paid. It only grows."""

@@ -1,0 +1,1 @@
+"""The lottery's rules. Nothing here does I/O."""

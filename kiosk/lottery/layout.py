@@ -1,0 +1,101 @@
+"""Where everything goes on the paper."""
+
+import textwrap
+from dataclasses import dataclass
+from datetime import datetime
+
+from drivers.printer.sheet import Sheet
+from kiosk.errors import UsageError
+from kiosk.lottery.codes import CODE_LENGTH, in_fours
+from kiosk.lottery.numbers import FIRST_SEED, Rows, ticket_number
+from kiosk.lottery.terms import Terms
+
+NUMBER_WIDTH = 5
+FOOTER_WIDTH = 30
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: int
+    top_margin: int
+    left_margin: int
+    barcode: bool
+    footer: tuple[str, ...]
+    form_lines: int | None
+    terminal: str
+    demo: bool
+
+    def body(self, number: int, rows: Rows) -> list[str]:
+        indent = " " * self.left_margin
+        lines = [""] * self.top_margin
+        lines += [f"{indent}LOTTERY TICKET", f"{indent}Ticket number: {number}"]
+        across = self.columns // NUMBER_WIDTH
+        for index, row in enumerate(rows):
+            if index == 0 or len(row) > across:
+                lines.append("")
+            for start in range(0, len(row), across):
+                lines.append("".join(f"{n:{NUMBER_WIDTH}}" for n in row[start : start + across]))
+        return lines
+
+    def ticket(
+        self, number: int, rows: Rows, drawing: int, issued_at: datetime, terms: Terms, code: str
+    ) -> Sheet:
+        origin = f"Drawing {drawing}  Terminal {self.terminal}"
+        if len(origin) > FOOTER_WIDTH:
+            origin = f"Drawing {drawing} {self.terminal}"
+        footer = ["", origin, f"{issued_at:%Y-%m-%d %H:%M:%S}"]
+        if terms.row_price is not None:
+            footer.append(f"Price {terms.money(terms.row_price * len(rows))}")
+        footer += _wrapped(self.footer, FOOTER_WIDTH)
+        if self.demo:
+            footer.append("DEMO - NOT A REAL TICKET")
+        footer.append(f"Code {in_fours(code)}")  # last, so that a torn ticket can't be claimed
+        return self._on_forms(Sheet(self.body(number, rows) + footer, code if self.barcode else ""))
+
+    def longest_ticket(self, terms: Terms, max_rows: int) -> Sheet:
+        """A stand-in for measuring. It is refused if the paper or the form can't hold it."""
+        rows = [[terms.max_val] * terms.num_nums] * max_rows
+        number = ticket_number(FIRST_SEED, max_rows)
+        sheet = self.ticket(number, rows, 1, datetime(2000, 1, 1), terms, "0" * CODE_LENGTH)
+        if (widest := max(FOOTER_WIDTH, *map(len, sheet.lines))) > self.columns:
+            raise UsageError(
+                f"A ticket is {widest} columns wide, but the paper has {self.columns}. "
+                "Lower ticket.left_margin, or set printer.columns."
+            )
+        if self.form_lines and sheet.length > self.form_lines:
+            raise UsageError(
+                f"A ticket of {max_rows} rows takes {sheet.length - sheet.padding} lines, but "
+                f"ticket.form_lines is {self.form_lines}. Raise it, or lower MAX_ROWS."
+            )
+        return sheet
+
+    def slip(self, lines: list[str]) -> Sheet:
+        """Anything that is no ticket, such as a report."""
+        heading = ["NOT A TICKET" + " (DEMO)" * self.demo, ""]
+        return self._on_forms(Sheet(heading + _wrapped(tuple(lines), self.columns)))
+
+    def ruler(self) -> Sheet:
+        """Numbered lines and columns, with the places where a ticket's text would start."""
+        scale = "".join(
+            "." if column % 5 else str(column // 10 % 10) if column % 10 == 0 else "+"
+            for column in range(1, self.columns + 1)
+        )
+        labels = {
+            self.top_margin + 1: " " * self.left_margin + "^ heading",
+            self.top_margin + 4: "".join(["    #"] * (self.columns // NUMBER_WIDTH - 1)),
+        }
+        count = self.form_lines or self.top_margin + 12
+        lines = [
+            labels.get(line, scale if line in (1, count) else "RULER - NOT A TICKET")
+            for line in range(1, count + 1)
+        ]
+        width = self.columns - 3
+        return Sheet([f"{text[:width]:{width}}{line:3}" for line, text in enumerate(lines, 1)])
+
+    def _on_forms(self, sheet: Sheet) -> Sheet:
+        padding = -sheet.length % self.form_lines if self.form_lines else 0
+        return Sheet(sheet.lines, sheet.barcode, padding)
+
+
+def _wrapped(lines: tuple[str, ...], width: int) -> list[str]:
+    return [piece for line in lines for piece in textwrap.wrap(line, width) or [""]]
