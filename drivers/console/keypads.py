@@ -1,0 +1,48 @@
+"""Where keys come from: the terminal, or lines on a pipe."""
+
+import asyncio
+import os
+from collections.abc import Callable
+
+from drivers.console.keys import KeyDecoder
+
+
+async def read_some(descriptor: int) -> bytes:
+    """Empty at the end of input, and when a terminal is lost."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    while True:
+        loop.add_reader(descriptor, readable.set)
+        try:
+            await readable.wait()
+            return os.read(descriptor, 4096)
+        except BlockingIOError:
+            readable.clear()
+        except OSError:
+            return b""
+        finally:
+            loop.remove_reader(descriptor)
+
+
+async def read_terminal(descriptor: int, press: Callable[[str], None]) -> None:
+    decoder = KeyDecoder()
+    while data := await read_some(descriptor):
+        press(decoder.feed(data, asyncio.get_running_loop().time()))
+
+
+class LineReader:
+    """Lines from a pipe or file, in bounded memory: a line is cut soon after `limit` bytes."""
+
+    def __init__(self, descriptor: int, limit: int) -> None:
+        self._descriptor = descriptor
+        self._limit = limit
+        self._unread = b""
+
+    async def read_line(self) -> str | None:
+        while b"\n" not in self._unread:
+            if not (data := await read_some(self._descriptor)):
+                if not self._unread:
+                    return None
+                data = b"\n"
+            self._unread = self._unread[: self._limit + 1] + data
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line.decode("utf-8-sig", "replace")

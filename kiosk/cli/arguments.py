@@ -1,0 +1,143 @@
+"""The commands and their arguments."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from kiosk import __version__
+from kiosk.errors import UsageError
+from kiosk.lottery.numbers import LAST_NUMBER, LAST_SEED
+from kiosk.text import inert, whole_number
+
+_EXIT_CODES = """exit codes:
+  0  done
+  1  refused or failed
+  2  bad usage or settings
+  3  the printer is not ready; no ticket was issued
+  4  a ticket may have been issued but not have come out; don't retry"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(
+            UsageError.exit_code, f"{self.prog}: {inert(message)}. See `{self.prog} --help`.\n"
+        )
+
+
+def _whole(low: int, high: int) -> Callable[[str], int]:
+    def convert(text: str) -> int:
+        number = whole_number(text)
+        if number is None or not low <= number <= high:
+            raise argparse.ArgumentTypeError(f"must be a whole number from {low} to {high}")
+        return number
+
+    return convert
+
+
+def _add_formats(parser: argparse.ArgumentParser, csv: bool = False) -> None:
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="write one JSON object a line")
+    if csv:
+        formats.add_argument("--csv", action="store_true", help="write CSV")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    shared = _Parser(add_help=False)
+    shared.add_argument(
+        "--config", metavar="FILE", type=Path, default=argparse.SUPPRESS, help="the settings file"
+    )
+    parser = _Parser(
+        prog="kiosk",
+        description="An unattended lottery terminal. With no command, it runs the keypad console.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        parents=[shared],
+    )
+    parser.add_argument("--version", action="version", version=f"lottery-kiosk {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+    parser.set_defaults(command="run", locked=False, evdev=False)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose, parents=[shared])
+
+    ticket_number, drawing = _whole(1, LAST_NUMBER), _whole(1, 10**9)
+    code_help = "asked for if left out, which keeps it out of sudo's log"
+
+    sub = command("run", "run the keypad console")
+    sub.add_argument("--locked", action="store_true", help="no key leaves the console")
+    sub.add_argument("--evdev", action="store_true", help="take over every keyboard on the machine")
+
+    sub = command("print", "issue and print tickets")
+    sub.add_argument("draws", metavar="DRAWS", help="rows on each ticket")
+    sub.add_argument("--count", metavar="N", type=_whole(1, 100_000), default=1, help="how many")
+    _add_formats(sub)
+
+    sub = command("preview", "show the body of a ticket number, recording nothing")
+    sub.add_argument("number", metavar="NUMBER", type=ticket_number)
+    sub.add_argument("--png", metavar="FILE", type=Path, help="also draw it as a picture")
+
+    sub = command("play", "play one game")
+    games = ("high-low", "dice", "mini-lottery")
+    sub.add_argument("game", metavar="GAME", type=str.lower, choices=games, help=", ".join(games))
+    sub.add_argument("--seed", metavar="N", type=_whole(0, LAST_SEED), help="replay this game")
+
+    sub = command("tickets", "list the ledger's tickets, oldest first")
+    sub.add_argument("number", metavar="NUMBER", type=ticket_number, nargs="?")
+    _add_formats(sub, csv=True)
+
+    _add_formats(command("doctor", "check the settings, ledger, disk, clock and printer"))
+    command("align", "print a ruler for lining up forms")
+
+    sub = command("simulate", "run a simulated printer on a pseudo-terminal")
+    sub.add_argument("path", metavar="PATH", type=Path, help="where to link the terminal")
+    kinds = ("by-id", "in-order", "status-only", "mute")
+    sub.add_argument("--kind", choices=kinds, default="by-id", help="how it acknowledges a ticket")
+    sub.add_argument("--baud", type=_whole(300, 1_000_000), help="pace the wire")
+    sub.add_argument("--speed", metavar="MM/S", type=_whole(1, 1000), help="pace the paper")
+    sub.add_argument("--png", metavar="FOLDER", type=Path, help="draw each cut piece there")
+
+    sub = command("check", "say whether a ticket is real, and what it won")
+    sub.add_argument("code", metavar="CODE", nargs="*", help=code_help)
+    _add_formats(sub)
+
+    sub = command("void", "cancel a ticket while its drawing is open")
+    sub.add_argument("number", metavar="NUMBER", type=ticket_number)
+    sub.add_argument("--reason", metavar="TEXT", required=True)
+
+    sub = command("close", "end sales for the open drawing, and give its seal")
+    sub.add_argument("--print", action="store_true", help="also print the seal for a witness")
+    _add_formats(sub)
+
+    sub = command("result", "record a closed drawing's winning numbers")
+    sub.add_argument("drawing", metavar="DRAWING", type=drawing)
+    sub.add_argument("numbers", metavar="N", nargs="+")
+    sub.add_argument("--yes", action="store_true", help="don't ask for confirmation")
+    sub.add_argument("--reason", metavar="TEXT", help="needed for a correction")
+
+    sub = command("winners", "list a drawing's winning tickets")
+    sub.add_argument("drawing", metavar="DRAWING", type=drawing)
+    _add_formats(sub, csv=True)
+
+    sub = command("pay", "record a prize as paid, once")
+    sub.add_argument("code", metavar="CODE", nargs="*", help=code_help)
+    sub.add_argument("--yes", action="store_true", help="don't ask for confirmation")
+
+    sub = command("report", "give the totals of one drawing, or of each")
+    sub.add_argument("drawing", metavar="DRAWING", type=drawing, nargs="?")
+    _add_formats(sub, csv=True)
+
+    command("audit", "check every ticket, every seal, and the numbers' fairness")
+
+    sub = command("backup", "copy the ledger, safely while selling")
+    sub.add_argument("file", metavar="FILE", type=Path, help="a new file")
+
+    sub = command("credit", "add paid-for rows to the keypad's credit")
+    sub.add_argument(
+        "rows", metavar="ROWS", type=_whole(-100_000, 100_000), help="negative takes back"
+    )
+
+    command("pin", "set the staff PIN")
+    command("pause", "stop all sales")
+    command("resume", "let sales go on")
+    return parser

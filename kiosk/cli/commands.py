@@ -1,0 +1,47 @@
+"""From a command's name to the function that carries it out."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import closing
+
+from config.loader import load_settings
+from kiosk.cli import doctor, listings, office, printing, running, simulate
+from kiosk.cli.setup import Setup
+from kiosk.logs import start_logging
+
+_COMMANDS: dict[str, Callable[[Setup, Namespace], int]] = {
+    "run": running.run,
+    "play": running.play,
+    "print": printing.print_tickets,
+    "preview": printing.preview,
+    "align": printing.align,
+    "doctor": doctor.doctor,
+    "simulate": simulate.simulate,
+    "tickets": listings.list_tickets,
+    "winners": listings.list_winners,
+    "report": listings.report,
+    "check": listings.check,
+    "void": office.void,
+    "close": office.close,
+    "result": office.result,
+    "pay": office.pay,
+    "audit": office.audit,
+    "backup": office.backup,
+    "credit": office.credit,
+    "pin": office.pin,
+    "pause": office.pause_or_resume,
+    "resume": office.pause_or_resume,
+}
+
+
+def run_command(arguments: Namespace) -> int:
+    arguments.config = getattr(arguments, "config", None)
+    settings = load_settings(arguments.config)
+    with closing(Setup(settings)) as setup:
+        start_logging(
+            setup.ledger_path.with_suffix(".log"),
+            journal=settings.journal,
+            use_stderr=arguments.command == "run" and not sys.stderr.isatty(),
+        )
+        return _COMMANDS[arguments.command](setup, arguments)

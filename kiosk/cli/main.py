@@ -1,0 +1,37 @@
+"""The `kiosk` command: parse, run, and turn a failure into one message and its exit code."""
+
+import sys
+
+from kiosk.cli.arguments import build_parser
+from kiosk.errors import KioskError, UsageError
+from kiosk.text import inert
+
+_INTERRUPTED = 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    # Only now, so that --help and --version don't wait for the libraries.
+    from config.loader import SettingsError
+    from kiosk.cli.commands import run_command
+    from kiosk.cli.output import discard_stdout
+    from kiosk.logs import stderr_is_journal
+
+    try:
+        exit_code = run_command(arguments)
+        sys.stdout.flush()
+    except (KioskError, SettingsError) as error:
+        message = inert(str(error))
+        print("<3>" * stderr_is_journal() + message, file=sys.stderr)
+        if arguments.locked and sys.stdout.isatty() and not sys.stderr.isatty():
+            # The service's screen would otherwise be blank. Clearing it stops restarts piling up.
+            print(f"\x1b[H\x1b[2J\nThe kiosk can't start.\n\n{message}")
+        return error.exit_code if isinstance(error, KioskError) else UsageError.exit_code
+    except OSError as error:
+        discard_stdout()
+        if not isinstance(error, BrokenPipeError):  # which is no fault in `kiosk tickets | head`
+            print(inert(str(error)), file=sys.stderr)
+        return KioskError.exit_code
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return exit_code

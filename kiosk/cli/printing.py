@@ -1,0 +1,101 @@
+"""Commands that put something on paper, or show what would be."""
+
+import json
+import sys
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from drivers.printer.sheet import Sheet
+from kiosk.cli import output
+from kiosk.cli.loop import run_loop, stop_on_signals
+from kiosk.cli.progress import progress_bar
+from kiosk.cli.setup import Setup
+from kiosk.errors import KioskError, Refused, Uncertain, UsageError
+from kiosk.ledger import drawings, tickets
+from kiosk.ledger.sales import Order
+from kiosk.lottery.numbers import rows_of
+from kiosk.selling.counter import Counter, Sale
+from kiosk.text import whole_number
+
+
+def print_tickets(setup: Setup, arguments: Namespace) -> int:
+    order = Order(whole_number(arguments.draws) or 0, setup.policy.terms, setup.actor)
+    setup.policy.require_fitting(order)
+
+    async def main() -> None:
+        async with setup.counter() as counter:
+            await _sell_batch(counter, order, arguments.count, arguments.json)
+
+    run_loop(main())
+    return 0
+
+
+async def _sell_batch(counter: Counter, order: Order, count: int, as_json: bool) -> None:
+    stop = stop_on_signals()  # a signal lets the ticket under way finish
+    issued = 0
+    try:
+        with progress_bar(count) as bar:
+            while issued < count:
+                if stop.is_set():
+                    raise Refused("Stopped.")
+                sale = await counter.sell(order)
+                issued += 1
+                bar.update()
+                number = sale.ticket.number
+                try:
+                    bar.write(_described(sale, as_json), sys.stdout)
+                    sys.stdout.flush()
+                except OSError as error:  # exit code 1 would invite a retry
+                    output.discard_stdout()
+                    raise Uncertain(f"Ticket {number} was issued, but can't be listed.") from error
+                if sale.fault:
+                    raise Uncertain(
+                        f"Ticket {number} was issued, but may not have come out. "
+                        f"Don't order it again. {sale.fault}"
+                    )
+    except KioskError:
+        if count > 1:
+            output.note(f"Issued {issued} of {count} tickets.")
+        raise
+
+
+def _described(sale: Sale, as_json: bool) -> str:
+    if as_json:
+        return json.dumps(output.ticket_record(sale.ticket))
+    return "\n".join(sale.paper) or f"Ticket {sale.ticket.number} {sale.ticket.state}"
+
+
+def align(setup: Setup, arguments: Namespace) -> int:
+    async def main() -> list[str]:
+        async with setup.counter() as counter:
+            return await counter.print_ruler(setup.actor)
+
+    output.write_lines(run_loop(main()) or ["Printed the ruler."])
+    return 0
+
+
+def preview(setup: Setup, arguments: Namespace) -> int:
+    ledger, terms = setup.ledger(), setup.policy.terms
+    with suppress(tickets.UnknownTicket):
+        ticket = tickets.with_number(ledger, arguments.number)
+        terms = drawings.find_drawing(ledger, ticket.drawing).terms
+    rows = rows_of(arguments.number, terms.max_val, terms.num_nums)
+    body = setup.layout.body(arguments.number, rows)
+    if arguments.png:
+        _draw(setup, Sheet(body), arguments.png)
+    output.write_lines(body)
+    return 0
+
+
+def _draw(setup: Setup, sheet: Sheet, path: Path) -> None:
+    from drivers.simulator.machine import SimulatedPrinter
+    from drivers.simulator.picture import picture_of
+
+    printer = SimulatedPrinter(lambda: 0, setup.profile)
+    printer.write(setup.encoder().encode(sheet).data)
+    piece = (*printer.paper.cut_off, printer.paper.attached)[0]
+    try:
+        picture_of(piece, setup.profile.columns).save(path, "PNG")
+    except OSError as error:
+        raise UsageError(f"Can't write {path}: {error.strerror}.") from error

@@ -1,0 +1,75 @@
+"""Commands that take over the terminal: the console, and one game."""
+
+import math
+import signal
+from argparse import Namespace
+from contextlib import suppress
+
+from drivers import systemd
+from kiosk.cli import output
+from kiosk.cli.loop import run_loop, until_first_ends
+from kiosk.cli.setup import Setup
+from kiosk.errors import NotReady, UsageError
+from kiosk.selling.ownership import printer_or_owner
+
+
+def run(setup: Setup, arguments: Namespace) -> int:
+    if arguments.locked:  # until the terminal is raw, its keys still send these
+        for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP):
+            signal.signal(number, signal.SIG_IGN)
+    run_loop(_run_daemon(setup, arguments.locked, arguments.evdev))
+    return 0
+
+
+async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
+    from kiosk.cli.front_end import front_end
+    from kiosk.console.games.catalogue import games_in
+    from kiosk.console.games.chance import system_roll
+    from kiosk.console.home import Home
+    from kiosk.selling.service import serving
+
+    settings, seller = setup.settings, setup.seller()
+    seller.watchers.append(lambda: systemd.notify(f"STATUS={seller.standing.words}"))
+    async with printer_or_owner(setup.ledger_path) as other_kiosk:
+        if other_kiosk:
+            raise NotReady(f"Another kiosk is already running on {setup.ledger_path}.")
+        with front_end(settings.console.idle_seconds, settings.demo, locked, evdev) as front:
+            home = Home(
+                front.visit, seller, setup.ledger(create=True), games_in(settings), system_roll
+            )
+            async with serving(seller, setup.ledger_path.with_suffix(".sock")):
+                if not front.is_live:  # a transcript can't be put right afterwards
+                    await seller.refresh()
+                systemd.notify(f"READY=1\nSTATUS={seller.standing.words}")
+
+                async def stop_selling() -> None:
+                    systemd.notify("STOPPING=1")
+                    await seller.stop()
+
+                await until_first_ends(
+                    home.run(),
+                    front.run(),
+                    seller.watch(),
+                    systemd.feed_watchdog(),
+                    then=stop_selling,
+                )
+
+
+def play(setup: Setup, arguments: Namespace) -> int:
+    from kiosk.cli.front_end import front_end
+    from kiosk.console.games.catalogue import games_in
+    from kiosk.console.games.chance import replayed_roll, system_roll
+    from kiosk.console.visit import InputEnded, Left
+
+    game = {game.name: game for game in games_in(setup.settings)}.get(arguments.game)
+    if not game:
+        raise UsageError(f"{arguments.game} is turned off. Add it to console.games.")
+    roll = system_roll if arguments.seed is None else replayed_roll(arguments.seed)
+
+    async def main() -> None:
+        with front_end(math.inf, demo=False) as front, suppress(Left, InputEnded):
+            await until_first_ends(game.play(front.visit, roll), front.run())
+        output.write_lines(front.last_words)
+
+    run_loop(main())
+    return 0

@@ -1,0 +1,143 @@
+"""Real objects, built from the settings. Slow imports wait until something needs them."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import cached_property
+from random import Random, SystemRandom
+from typing import TYPE_CHECKING
+
+from config.schema import Pot, Settings
+from drivers.printer.link import Port
+from drivers.printer.profiles import Profile, find_profile, profile_names
+from kiosk.errors import UsageError
+from kiosk.ledger.store import Ledger
+from kiosk.lottery.layout import Layout
+from kiosk.lottery.terms import Prize, Terms
+from kiosk.selling.counter import Counter, DemoPaper
+from kiosk.selling.ownership import counter_for
+from kiosk.selling.policy import Policy
+from kiosk.text import inert
+
+if TYPE_CHECKING:
+    from drivers.printer.encoder import Encoder
+    from kiosk.selling.seller import Seller
+
+
+def _cents(amount: Decimal) -> int:
+    return int(amount * 100)
+
+
+class Setup:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.ledger_path = settings.state_dir / ("demo.db" if settings.demo else "ledger.db")
+        self._ledgers: list[Ledger] = []
+
+    def close(self) -> None:
+        for ledger in self._ledgers:
+            ledger.close()
+
+    @property
+    def actor(self) -> str:
+        user = os.environ.get("SUDO_USER") or os.environ.get("USER") or f"uid {os.getuid()}"
+        return f"command line ({inert(user)})"
+
+    def ledger(self, create: bool = False) -> Ledger:
+        """A connection of its own for each caller."""
+        self._ledgers.append(Ledger(self.ledger_path, lambda: datetime.now().astimezone(), create))
+        return self._ledgers[-1]
+
+    @cached_property
+    def policy(self) -> Policy:
+        settings, sales = self.settings, self.settings.sales
+        prizes = tuple(
+            Prize(matches, _cents(amount.pot), shared=True)
+            if isinstance(amount, Pot)
+            else Prize(matches, _cents(amount))
+            for matches, amount in sorted(settings.prizes.items())
+        )
+        price = None if sales.row_price is None else _cents(sales.row_price)
+        return Policy(
+            Terms(settings.max_val, settings.num_nums, price, sales.currency, prizes),
+            max_rows=settings.max_rows,
+            needs_credit=sales.needs_credit,
+            seed_from_clock=settings.seed_source == "clock",
+            sell_when_low=settings.printer.sell_when_low,
+            unmarked_forms=bool(settings.ticket.form_lines) and not settings.ticket.black_mark,
+        )
+
+    @cached_property
+    def profile(self) -> Profile:
+        printer = self.settings.printer
+        if not (profile := find_profile(printer.profile)):
+            near = get_close_matches(printer.profile.upper(), profile_names()) or profile_names()
+            raise UsageError(
+                f'printer.profile = "{printer.profile}" is not a python-escpos profile. '
+                f'Use "default" with printer.columns, or one of {", ".join(near)}.'
+            )
+        cutter = profile.cutter if printer.cut is None else printer.cut
+        return replace(profile, columns=printer.columns or profile.columns, cutter=cutter)
+
+    @cached_property
+    def layout(self) -> Layout:
+        ticket = self.settings.ticket
+        return Layout(
+            columns=self.profile.columns,
+            top_margin=ticket.top_margin,
+            left_margin=ticket.left_margin,
+            barcode=ticket.barcode and self.profile.barcodes,
+            footer=ticket.footer,
+            form_lines=ticket.form_lines,
+            terminal=self.settings.terminal,
+            demo=self.settings.demo,
+        )
+
+    def encoder(self) -> "Encoder":
+        from drivers.printer.encoder import Encoder
+
+        ticket = self.settings.ticket
+        return Encoder(self.profile, ticket.line_spacing, ticket.black_mark)
+
+    def counter(self) -> AbstractAsyncContextManager[Counter]:
+        return counter_for(self.ledger_path, self.seller)
+
+    def seller(self) -> "Seller":
+        port, tear_off = self._port()
+        return self.seller_on(port, self.ledger(create=True), SystemRandom(), tear_off)
+
+    def seller_on(
+        self, port: Port, ledger: Ledger, random: Random, tear_off: Callable[[], DemoPaper] = list
+    ) -> "Seller":
+        from drivers.printer.printer import Printer
+        from kiosk.selling.press import Press
+        from kiosk.selling.seller import Seller
+
+        printer = Printer(port, self.settings.printer.status, self.settings.printer.mm_per_second)
+        press = Press(printer, self.encoder(), ledger)
+        return Seller(self.policy, self.layout, ledger, press, random, tear_off)
+
+    def _port(self) -> tuple[Port, Callable[[], DemoPaper]]:
+        printer = self.settings.printer
+        if printer.driver == "dummy":
+            from drivers.simulator.dummy import dummy_port
+            from drivers.simulator.machine import SimulatedPrinter
+
+            simulated = SimulatedPrinter(asyncio.get_running_loop().time, self.profile)
+            return dummy_port(simulated), lambda: simulated.paper.tear_off()
+        if printer.driver == "usb" and re.fullmatch("(?i)[0-9a-f]{4}:[0-9a-f]{4}", printer.device):
+            from drivers.printer.libusb_link import libusb_port
+
+            return libusb_port(printer.device), list
+
+        from drivers.printer.device_links import serial_port, usblp_port
+
+        if printer.driver == "usb":
+            return usblp_port(printer.device), list
+        return serial_port(printer.device, printer.baud, printer.parity, printer.flow_control), list

@@ -1,0 +1,125 @@
+"""`kiosk simulate`: a printer to practise on, with a key for each fault."""
+
+import asyncio
+import os
+import sys
+import termios
+import tty
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from drivers.console.keypads import read_some
+from drivers.printer.protocol import Kind
+from drivers.simulator.machine import Fault, SimulatedPrinter
+from drivers.simulator.pty_port import PtyPort
+from kiosk.cli import output
+from kiosk.cli.loop import run_loop, stop_on_signals
+from kiosk.cli.setup import Setup
+from kiosk.errors import UsageError
+
+_FAULT_KEYS = {
+    "p": Fault.PAPER_OUT,
+    "l": Fault.PAPER_LOW,
+    "c": Fault.COVER_OPEN,
+    "j": Fault.CUTTER_JAM,
+    "t": Fault.HOT_HEAD,
+    "s": Fault.SILENCE,
+    "o": Fault.POWER_OFF,
+    "u": Fault.UNPLUGGED,
+    "h": Fault.HELD_LINE,
+}
+_LINES_BEFORE_END = 8
+
+
+def simulate(setup: Setup, arguments: Namespace) -> int:
+    run_loop(_simulate(setup, arguments))
+    return 0
+
+
+async def _simulate(setup: Setup, arguments: Namespace) -> None:
+    loop, path = asyncio.get_running_loop(), arguments.path.absolute()
+    kind = Kind[arguments.kind.upper().replace("-", "_")]
+    printer = SimulatedPrinter(loop.time, setup.profile, kind, arguments.baud, arguments.speed)
+    stop = stop_on_signals()
+    try:
+        if arguments.png:
+            arguments.png.mkdir(parents=True, exist_ok=True)
+        if path.is_symlink() and os.readlink(path).startswith("/dev/pts/"):
+            path.unlink()  # left by an earlier run
+        port = PtyPort(printer, path, _Onlooker(printer, arguments.png).look)
+    except OSError as error:
+        raise UsageError(
+            f"Can't make {error.filename2 or error.filename}: {error.strerror}."
+        ) from error
+
+    with closing(port), _single_keys():
+        output.note(
+            f'A simulated printer is at {path}. Use it with printer.driver = "serial".',
+            "Each key causes a fault, or mends it:",
+            *(f"  {key}  {fault.value}" for key, fault in _FAULT_KEYS.items()),
+            "  e  the paper ends part-way through the next ticket",
+            "  m  mend everything",
+            "  q  quit",
+        )
+        keys = asyncio.create_task(_obey_keys(printer, stop))
+        await stop.wait()
+        keys.cancel()
+
+
+async def _obey_keys(printer: SimulatedPrinter, stop: asyncio.Event) -> None:
+    while data := await read_some(sys.stdin.fileno()):
+        for key in data.decode("ascii", "ignore").lower():
+            if fault := _FAULT_KEYS.get(key):
+                (printer.mend if fault in printer.faults else printer.cause)(fault)
+            elif key == "e":
+                printer.run_out_after(_LINES_BEFORE_END)
+                output.note(f"[the paper will end after {_LINES_BEFORE_END} lines]")
+            elif key == "m":
+                printer.mend()
+            elif key == "q":
+                stop.set()
+
+
+class _Onlooker:
+    """Shows the paper as it comes out, and the faults as they change."""
+
+    def __init__(self, printer: SimulatedPrinter, pictures: Path | None) -> None:
+        self._printer = printer
+        self._pictures = pictures
+        self._faults: set[Fault] = set()
+        self._lines_shown = 0
+        self._cuts = 0
+
+    def look(self) -> None:
+        paper = self._printer.paper
+        while paper.cut_off:
+            piece = paper.cut_off.pop(0)
+            output.write_lines([*piece.lines[self._lines_shown :], "- - - - - - cut - - - - - -"])
+            self._lines_shown = 0
+            self._cuts += 1
+            if self._pictures:
+                from drivers.simulator.picture import picture_of
+
+                picture = picture_of(piece, self._printer.profile.columns)
+                picture.save(self._pictures / f"{self._cuts:04}.png")
+        output.write_lines(paper.attached.lines[self._lines_shown :])
+        self._lines_shown = len(paper.attached.imprints)
+        sys.stdout.flush()
+        if self._faults != (faults := self._printer.faults):
+            self._faults = faults
+            output.note(f"[{', '.join(sorted(fault.value for fault in faults)) or 'no faults'}]")
+
+
+@contextmanager
+def _single_keys() -> Iterator[None]:
+    if not sys.stdin.isatty():
+        yield
+        return
+    modes = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, modes)

@@ -1,0 +1,1 @@
+"""What the public sees: the dialogs and their two front ends."""

@@ -1,0 +1,72 @@
+"""A customer checks a ticket by its code."""
+
+import asyncio
+import math
+
+from kiosk.console.visit import Panel, Question, Visit
+from kiosk.errors import UsageError
+from kiosk.ledger import results
+from kiosk.ledger.results import Verdict
+from kiosk.ledger.store import Ledger
+from kiosk.ledger.tickets import UnknownTicket
+from kiosk.lottery.codes import parse_code
+from kiosk.text import counted
+from kiosk.wording import verdict_lines
+
+FREE_MISSES = 3
+FIRST_WAIT_SECONDS = 5
+LONGEST_WAIT_SECONDS = 60
+FORGIVEN_AFTER_SECONDS = 600
+
+_QUESTION = Question("Code: ", "Type or scan", longest_shown=0)
+_PANEL = Panel(["Type or scan the 16-digit code", "at the foot of your ticket."])
+
+
+async def ask_code(visit: Visit, typed: str = "") -> str:
+    visit.show(_PANEL)
+    while True:
+        try:
+            return parse_code(typed or await visit.ask(_QUESTION))
+        except UsageError as slip:
+            visit.say(str(slip))
+            typed = ""
+
+
+class Checker:
+    """Slows down whoever guesses. A real ticket forgives nothing, since a guesser may own one."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._misses = 0
+        self._last_miss_at = -math.inf
+
+    async def check_ticket(self, visit: Visit, scanned: str = "") -> None:
+        visit.begin("Check a ticket")
+        code = await ask_code(visit, scanned)
+        now = asyncio.get_running_loop().time()
+        if (wait := self._wait_at(now)) > 0:
+            seconds = counted(math.ceil(wait), "second")
+            visit.say(f"Too many unknown codes. Try again in {seconds}.", urgent=True)
+            return
+        try:
+            verdict = await asyncio.to_thread(results.check, self._ledger, code)
+        except UnknownTicket as unknown:
+            self._misses += 1
+            self._last_miss_at = now
+            visit.say(str(unknown))
+        else:
+            _announce(visit, verdict)
+
+    def _wait_at(self, now: float) -> float:
+        if now - self._last_miss_at > FORGIVEN_AFTER_SECONDS:
+            self._misses = 0
+        if self._misses < FREE_MISSES:
+            return 0
+        wait = min(FIRST_WAIT_SECONDS << (self._misses - FREE_MISSES), LONGEST_WAIT_SECONDS)
+        return self._last_miss_at + wait - now
+
+
+def _announce(visit: Visit, verdict: Verdict) -> None:
+    visit.say(*verdict_lines(verdict))
+    if verdict.prize and verdict.ticket.paid is None:
+        visit.say("Take your ticket to staff to be paid.")

@@ -1,0 +1,72 @@
+"""The front end for pipes: plain lines out, and a line in for each answer."""
+
+from collections.abc import Awaitable, Callable
+from typing import TextIO
+
+from drivers.console.keys import MENU
+from kiosk.console.visit import (
+    HIDDEN,
+    LONGEST_LINE,
+    OVERFLOW,
+    InputEnded,
+    Left,
+    Menu,
+    Panel,
+    Question,
+    T,
+    Visit,
+    menu_lines,
+)
+from kiosk.text import inert
+
+
+class Transcript(Visit):
+    def __init__(
+        self, read_line: Callable[[], Awaitable[str | None]], output: TextIO, demo: bool
+    ) -> None:
+        super().__init__(demo)
+        self._read_line = read_line
+        self._output = output
+
+    def begin(self, title: str, play_money: bool = False) -> None:
+        self.say("", f"== {title} ==" + "  PLAY MONEY" * play_money)
+
+    def say(self, *lines: str, urgent: bool = False) -> None:
+        self._write("".join(f"{line}\n" for line in lines))
+
+    def show(self, panel: Panel) -> None:
+        """A transcript has only the dialog's own words."""
+
+    def show_paper(self, lines: list[str]) -> None:
+        if lines:
+            self.say("---------- DEMO paper ----------", *lines, "-" * 32)
+
+    async def ask(self, question: Question) -> str:
+        self._write(question.prompt)
+        answer = ""
+        while not answer:
+            if (line := await self._read_line()) is None:
+                self.say("")
+                raise InputEnded
+            answer = line.strip() + OVERFLOW * (len(line) > LONGEST_LINE)
+        self.say(inert(question.once_answered(answer)).replace(HIDDEN, "*"))
+        if answer == MENU:
+            raise Left
+        return answer
+
+    async def choose(self, menu: Menu) -> str:
+        self.begin(menu.title)
+        if menu.is_home and self.demo:
+            self.say("DEMO: the printer is simulated, and no ticket is real.")
+        self.say(*menu_lines(menu.choices()), f"{self.status.words}.")
+        return await self.ask(menu.question)
+
+    async def wait(self, words: str, work: Awaitable[T], keep_keys: bool = False) -> T:
+        return await work
+
+    def _write(self, text: str) -> None:
+        try:
+            self._output.write(text)
+            self._output.flush()
+        except OSError as error:  # nobody is reading any more
+            raise InputEnded from error

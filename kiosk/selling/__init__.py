@@ -1,0 +1,1 @@
+"""From an order to a recorded, printed ticket."""
