@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -101,6 +102,8 @@ def _lower_keys(
 
 
 def _require_known(key: Key, origin: str, is_variable: bool = False) -> None:
+    if key[0] == "prizes" and key[1:] and not re.fullmatch("0|[1-9][0-9]?", key[1]):
+        raise SettingsError(f"{origin}: {_spelt(key)} is not a prize. Use {ALLOWED['prizes',]}.")
     if key in ALLOWED or key[0] == "prizes":
         return
     same_name = [known for known in ALLOWED if known[-1] == key[-1]]

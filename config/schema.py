@@ -129,7 +129,7 @@ class Settings(BaseSettings):
     dice: DiceSettings = DiceSettings()
     mini_lottery: MiniLotterySettings = MiniLotterySettings()
     sales: SalesSettings = SalesSettings()
-    prizes: dict[Annotated[int, Field(ge=0)], Money | Pot] = Field(
+    prizes: dict[int, Money | Pot] = Field(
         default={},
         description='a count of matches = an amount such as "5.00" or { pot = "1000.00" }',
     )

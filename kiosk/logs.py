@@ -22,7 +22,7 @@ _FILE_BYTES = 5_000_000
 
 
 def stderr_is_journal() -> bool:
-    status = os.fstat(sys.stderr.fileno())
+    status = os.fstat(2)
     return os.environ.get("JOURNAL_STREAM") == f"{status.st_dev}:{status.st_ino}"
 
 

@@ -86,7 +86,8 @@ class Encoder:
 
         finish_mm = BLADE_MM if self._profile.cutter else _TEAR_BAR_MM
         printed_mm = sheet.length * self._line_dots / DOTS_PER_MM
-        return Job(printer.output, printed_mm + finish_mm * (1 + clear_stub))
+        # The interrupted job may still be printing ahead of this one.
+        return Job(printer.output, (printed_mm + finish_mm) * (1 + clear_stub))
 
     def _finish(self, printer: Dummy) -> None:
         if self._black_mark:

@@ -19,6 +19,7 @@ from drivers.printer.sheet import Job
 
 _POLL_SECONDS = 0.25
 _GRACE_SECONDS = 2.0
+_CUT_SECONDS = 0.3
 _RETRY_CUT_SECONDS = 1.0
 _NO_ANSWER = (Condition.SILENT, Condition.HELD)
 
@@ -137,6 +138,7 @@ class Printer:
         if condition is Condition.CUTTER_JAM and now() > self._cut_retried_at + _RETRY_CUT_SECONDS:
             self._cut_retried_at = now()
             channel.link.write(protocol.RETRY_CUT)  # it stays stopped until told, even when freed
+            return await self._poll(channel)
         return condition
 
     def _weigh(self, channel: Channel, pending: _Pending, silence: bool) -> None:
@@ -177,7 +179,7 @@ class Printer:
         patience = on_wire + 2 * on_paper + _GRACE_SECONDS
         if self.kind not in (Kind.BY_ID, Kind.IN_ORDER):
             channel.link.write(protocol.FILLER * (self.kind is Kind.MUTE) + job.data)
-            finish = now() + max(on_wire, on_paper)
+            finish = now() + max(on_wire, on_paper) + _CUT_SECONDS
             fault = await self._watch(channel, lambda: now() >= finish, patience, on_wire)
             return fault or await self._fault(channel)
 

@@ -19,6 +19,7 @@ FORMAT = 1
 APPLICATION_ID = 0x4C4F544B  # "LOTK"
 HASH_COST = 1024  # a few milliseconds
 _BUSY_SECONDS = 5
+_PAGES_CHECKED_AT_START = 4096  # 16 MB; checking more would keep the first customer waiting
 _RESERVE_BYTES = 256 * 1024
 
 _RESTORE = "It was left as it is. Restore a backup, as the operator's guide describes."
@@ -28,8 +29,6 @@ _FAULTS = {
     sqlite3.SQLITE_CANTOPEN: "can't be opened. Check its permissions, or use sudo.",
     sqlite3.SQLITE_BUSY: "is locked by another program. End that program.",
     sqlite3.SQLITE_IOERR: "can't be read or written. Check that the disk is sound and has space.",
-    sqlite3.SQLITE_CORRUPT: f"is damaged. {_RESTORE}",
-    sqlite3.SQLITE_NOTADB: f"is damaged. {_RESTORE}",
 }
 
 
@@ -52,6 +51,7 @@ class Ledger:
         self._hash_cost = hash_cost
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
+        self._found_damaged = False
         self._turn = threading.RLock()
 
     def now(self) -> datetime:
@@ -91,7 +91,12 @@ class Ledger:
             return bool(self.path.lstat())
         return False
 
-    def prove_writable(self) -> None:
+    def prove_usable(self) -> None:
+        """Sound, as far as a moment's look can tell, and writable."""
+        with self.reading() as database:
+            (pages,) = database.execute("PRAGMA page_count").fetchone()
+            if pages <= _PAGES_CHECKED_AT_START:
+                self._require_sound(database)
         with self.writing() as database:
             database.execute(f"PRAGMA user_version = {FORMAT}")
 
@@ -116,8 +121,7 @@ class Ledger:
                 with appearing_whole(target) as draft, closing(sqlite3.connect(draft)) as copy:
                     database.backup(copy)
                     copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
-                    if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
-                        raise self._fault(_FAULTS[sqlite3.SQLITE_CORRUPT])
+                    self._require_sound(copy)
             except (OSError, sqlite3.OperationalError) as error:
                 why = getattr(error, "strerror", error)
                 raise Refused(f"Can't write the backup {target}: {why}.") from error
@@ -134,6 +138,8 @@ class Ledger:
             if self._connection and self._connection.in_transaction:
                 yield self._connection  # part of a larger one
                 return
+            if self._found_damaged:
+                raise self._damaged()
             with self._faults_explained():
                 database = self._connection = self._connection or self._connect()
                 # Commits to a deleted or replaced file would succeed, and be lost.
@@ -181,6 +187,14 @@ class Ledger:
         if (application, version) != (APPLICATION_ID, FORMAT):
             raise self._fault(f"is empty, damaged or no ledger at all. {_RESTORE}")
 
+    def _require_sound(self, database: sqlite3.Connection) -> None:
+        if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise self._damaged()
+
+    def _damaged(self) -> LedgerFault:
+        self._found_damaged = True  # for good: the next query might just miss the bad page
+        return self._fault(f"is damaged. {_RESTORE}")
+
     def _make_file(self) -> None:
         make_folder(self.path.parent)
         if Path(f"{self.path}-wal").exists() and not self.exists():
@@ -215,6 +229,8 @@ class Ledger:
                 advice = " Use sudo." if isinstance(error, PermissionError) else ""
                 raise self._fault(f"can't be used: {error.strerror}.{advice}") from error
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise self._damaged() from error
             raise self._fault(_FAULTS.get(code, f"failed: {error}.")) from error
 
     def _fault(self, problem: str) -> LedgerFault:

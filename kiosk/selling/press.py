@@ -62,7 +62,7 @@ class Press:
 
     def _write_records(self) -> None:
         if not self._ledger_proven:
-            self._ledger.prove_writable()
+            self._ledger.prove_usable()
         self._ledger_proven = False
         while self._unrecorded:
             if done := advance_print(self._ledger, *self._unrecorded[0]):
