@@ -1,0 +1,81 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.rig import Rig
+from tests.support.shop import Shop
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_environment(monkeypatch, tmp_path):
+    """No test sees this machine's settings, ledger or service manager."""
+    ours = ("KIOSK_", "MAX_VAL", "MAX_ROWS", "NUM_NUMS", "STATE_DIRECTORY", "NOTIFY_", "WATCHDOG_")
+    for name in [name for name in os.environ if name.upper().startswith(ours)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("KIOSK_CONFIG", os.devnull)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture
+def state_dir(tmp_path):
+    return tmp_path / "state" / "lottery-kiosk"
+
+
+@pytest.fixture
+def open_shop(tmp_path):
+    shops = []
+
+    def open_shop(**options):
+        shops.append(Shop(tmp_path / f"shop{len(shops)}", **options))
+        return shops[-1]
+
+    yield open_shop
+    for shop in shops:
+        shop.close()
+
+
+@pytest.fixture
+def shop(open_shop):
+    return open_shop()
+
+
+@pytest.fixture
+def open_rig(tmp_path, monkeypatch):
+    """A simulated printer on a pseudo-terminal, which every `kiosk` command then uses."""
+    rigs = []
+
+    def open_rig(**options):
+        rigs.append(Rig(tmp_path / f"printer{len(rigs)}", **options))
+        for name, value in rigs[-1].environment.items():
+            monkeypatch.setenv(name, value)
+        return rigs[-1]
+
+    yield open_rig
+    for rig in rigs:
+        rig.close()
+
+
+@pytest.fixture
+def rig(open_rig):
+    return open_rig()
+
+
+@pytest.fixture
+def configure(tmp_path, monkeypatch):
+    def configure(text):
+        path = tmp_path / "kiosk.toml"
+        path.write_text(text, encoding="utf-8")
+        monkeypatch.setenv("KIOSK_CONFIG", str(path))
+        return path
+
+    return configure

@@ -1,0 +1,127 @@
+"""A ledger that can't be trusted stops sales, and is never replaced."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from kiosk.errors import LedgerFault
+from kiosk.ledger.states import State
+from tests.support.commands import kiosk, kiosk_process
+from tests.support.console import Console
+
+
+def from_a_newer_release(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA user_version = 2")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "complaint"),
+    [
+        (lambda path: path.write_bytes(b""), "empty, damaged or no ledger"),
+        (lambda path: path.write_bytes(b"junk" * 5000), "is damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:4096] + b"\xff" * 99_000), "is damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:-4096] + b"\xff" * 4096), "is damaged"),
+        (from_a_newer_release, "from a newer release"),
+    ],
+)
+def test_a_spoilt_ledger_is_refused_untouched(rig, state_dir, spoil, complaint):
+    kiosk("print", 1)
+    path = state_dir / "ledger.db"
+    spoil(path)
+    spoilt = path.read_bytes()
+    for command in (["print", 1], ["audit"], ["doctor"], ["backup", state_dir / "copy.db"]):
+        done = kiosk(*command)
+        assert done.exit_code == 1
+        assert complaint in done.err + done.out
+    assert (path.read_bytes(), len(rig.numbers)) == (spoilt, 1)
+
+
+def test_the_console_says_so_and_the_games_go_on(state_dir):
+    state_dir.mkdir(parents=True)
+    (state_dir / "demo.db").write_bytes(b"junk" * 5000)
+    done = kiosk_process(stdin=b"1\n3\n")
+    assert "Sorry, no tickets just now. The ledger is damaged." in done.out
+    assert "Let's play a dice game" in done.out
+
+
+def test_a_read_only_ledger_stops_sales_until_it_can_be_written(shop, monkeypatch):
+    shop.order()
+    connect = sqlite3.connect
+    with monkeypatch.context() as patch:  # permissions wouldn't stop root
+        patch.setattr(
+            "sqlite3.connect", lambda at, *a, **k: connect(at.replace("=rw", "=ro"), *a, **k)
+        )
+        shop.restart()
+        console = Console(shop)
+        assert "Sales stopped. The ledger is read-only" in console.text
+        with pytest.raises(LedgerFault):
+            shop.order()
+    assert shop.seconds_until_selling() <= 2
+    shop.order()
+    assert len(shop.printer.ticket_numbers) == 2
+
+
+def test_a_ledger_that_cannot_grow_issues_nothing_it_cannot_record(shop):
+    shop.order()
+    shop.sellers_ledger.row("PRAGMA max_page_count = 1")  # SQLite's own "disk full"
+    try:
+        while not (complaint := shop.order().fault):
+            pass
+    except LedgerFault as fault:
+        complaint = str(fault)
+    assert "disk is full" in complaint
+    shop.wait(2)
+    shop.assert_rules_hold()
+    assert shop.printer.ticket_numbers == [ticket.number for ticket in shop.tickets]
+
+
+def test_sales_stop_before_the_disk_is_quite_full(shop, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=100_000))
+    with pytest.raises(LedgerFault, match="disk is full"):
+        shop.order()
+    assert shop.printer.paper.lines == []
+
+
+def test_a_confirmation_that_could_not_be_recorded_is_recorded_later(shop):
+    order = shop.start_order()
+    shop.wait(0.5)
+    path = shop.setup.ledger_path
+    path.rename(path.with_name("away"))
+    assert shop.run(order).fault
+    path.with_name("away").rename(path)
+    assert shop.seconds_until_selling() <= 2
+    assert shop.last_ticket.state is State.PRINTED
+
+
+def test_a_ledger_deleted_under_a_running_kiosk_is_not_sold_into_or_made_anew(shop):
+    shop.order()
+    shop.setup.ledger_path.unlink()
+    for _ in range(2):
+        with pytest.raises(LedgerFault):
+            shop.order()
+    assert not shop.setup.ledger_path.exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_root_leaves_only_files_that_the_folders_owner_can_open(state_dir):
+    state_dir.mkdir(parents=True)
+    os.chown(state_dir, 4321, 4321)
+    kiosk("print", 1)
+    assert {path.stat().st_uid for path in state_dir.iterdir()} == {4321}
+
+
+def test_a_ledger_of_format_1_still_opens_whole(state_dir):
+    """The dump stands for ledgers in the field, so it is never made again."""
+    state_dir.mkdir(parents=True)
+    with closing(sqlite3.connect(state_dir / "demo.db")) as database:
+        database.executescript(Path(__file__).with_name("ledger-format-1.sql").read_text())
+    assert kiosk("audit").exit_code == 0
+    states = [ticket["state"] for ticket in kiosk("tickets", "--json").records]
+    assert states == ["printed", "void", "printed"]
+    assert kiosk("check", "7653914491164544", "--json").record["paid"] == "20.00"
+    assert kiosk("print", 1).exit_code == 0

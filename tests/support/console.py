@@ -1,0 +1,62 @@
+"""The full-screen console over a shop, on its virtual clock."""
+
+from drivers.console.canvas import Canvas
+from drivers.console.keys import QUIT, KeyDecoder
+from kiosk.console.fullscreen import FullScreen
+from kiosk.console.games.catalogue import games_in
+from kiosk.console.home import Home
+
+
+class Console:
+    def __init__(self, shop, columns=80, rows=25, games=None):
+        self.shop = shop
+        self.size = (columns, rows)
+        self.canvas = self.blank_canvas()
+        self._decoder = KeyDecoder()
+        settings = shop.setup.settings
+
+        async def serve():
+            self.visit = FullScreen(self, settings.console.idle_seconds, demo=False)
+            await Home(
+                self.visit,
+                shop.seller,
+                shop.ledger,
+                games or games_in(settings),
+                lambda highest: shop.random.randint(1, highest),
+            ).run()
+
+        self.task = shop.loop.create_task(serve())
+        shop.wait(1)
+
+    def blank_canvas(self):
+        return Canvas(*self.size)
+
+    def show(self, canvas):
+        self.canvas = canvas
+
+    def press(self, keys, then_wait=0.01):
+        async def press():
+            data = keys if isinstance(keys, bytes) else keys.encode()
+            self.visit.press(self._decoder.feed(data, self.shop.loop.time()).replace(QUIT, ""))
+
+        self.shop.loop.create_task(press())
+        self.shop.wait(then_wait)
+
+    def enter(self, *lines):
+        for line in lines:
+            self.press(f"{line}\r", then_wait=1)
+
+    @property
+    def lines(self):
+        grid = [[" "] * self.canvas.columns for _ in range(self.canvas.rows)]
+        for row, column, text, _ in self.canvas.runs:
+            grid[row][column : column + len(text)] = text
+        return ["".join(row) for row in grid]
+
+    @property
+    def text(self):
+        return " ".join(" ".join(self.lines).split())
+
+    @property
+    def at_home(self):
+        return "Lottery kiosk" in self.lines[0] and "Your choice:" in self.text

@@ -1,0 +1,169 @@
+"""The whole selling side on a virtual clock, with a watch kept on the rules of a ticket's life."""
+
+import asyncio
+import random
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from config.schema import Settings
+from drivers.printer.protocol import Kind
+from drivers.simulator.dummy import dummy_port
+from drivers.simulator.machine import SimulatedPrinter
+from kiosk.cli.setup import Setup
+from kiosk.ledger import tickets
+from kiosk.ledger.sales import Order
+from kiosk.ledger.states import State
+from kiosk.ledger.store import Ledger
+from tests.support.rig import codes_on, numbers_on
+from tests.support.virtual_time import VirtualLoop
+
+OPENING_TIME = datetime(2027, 3, 1, 9, tzinfo=UTC)
+
+
+class WatchedPrinter(SimulatedPrinter):
+    before_write = staticmethod(lambda data: None)
+
+    def write(self, data):
+        self.before_write(data)
+        super().write(data)
+
+    @property
+    def ticket_numbers(self):
+        return numbers_on(self.paper.lines)
+
+    @property
+    def codes(self):
+        return codes_on(self.paper.lines)
+
+
+class UnsyncedLedger(Ledger):
+    """Spares the disk. Real kills and power cuts test what syncing is for."""
+
+    def _connect(self):
+        database = super()._connect()
+        database.execute("PRAGMA synchronous = OFF")
+        return database
+
+
+class Shop:
+    def __init__(self, folder, kind=Kind.BY_ID, paced=True, chinese_mode=False, **settings):
+        printer = {"driver": "serial", "device": "simulated", "status": kind is not Kind.MUTE}
+        settings["printer"] = printer | {"mm_per_second": 150} | settings.get("printer", {})
+        self.setup = Setup(Settings(state_dir=folder, **settings))
+        self.loop = VirtualLoop()
+        self.random = random.Random(1)
+        self.baud = 9600 if paced else None
+        self.printer = WatchedPrinter(
+            self.loop.time,
+            self.setup.profile,
+            kind,
+            self.baud,
+            200 if paced else None,
+            chinese_mode,
+        )
+        self.printer.before_write = self._note_departure
+        self.times_sent = Counter()
+        self.sent_unrecorded = []
+        self.ledger = self._open_ledger()  # an onlooker's, so it sees only what is committed
+        self.start()
+
+    def _open_ledger(self):
+        def clock():
+            return OPENING_TIME + timedelta(seconds=self.loop.time())
+
+        return UnsyncedLedger(self.setup.ledger_path, clock, create=True, hash_cost=2)
+
+    def start(self):
+        flow_control = self.setup.settings.printer.flow_control != "none"
+        port = replace(dummy_port(self.printer, self.baud), flow_control=flow_control)
+        self.sellers_ledger = self._open_ledger()
+        self.seller = self.setup.seller_on(port, self.sellers_ledger, self.random)
+        self.loop.create_task(self.seller.watch())
+
+    def crash(self):
+        tasks = asyncio.all_tasks(self.loop)
+        self.sellers_ledger.close()
+        for task in tasks:
+            task.cancel()
+        self.run(asyncio.wait(tasks))
+        self.sellers_ledger.close()
+
+    def restart(self):
+        self.crash()
+        self.start()
+
+    def close(self):
+        self.crash()
+        self.ledger.close()
+        self.loop.close()
+        assert not self.loop.errors, self.loop.errors
+
+    def run(self, work):
+        return self.loop.run_until_complete(work)
+
+    def wait(self, seconds):
+        self.run(asyncio.sleep(seconds))
+
+    def start_order(self, draws=3):
+        return self.loop.create_task(
+            self.seller.sell(Order(draws, self.setup.policy.terms, "test"))
+        )
+
+    def order(self, draws=3):
+        return self.run(self.start_order(draws))
+
+    def seconds_until_selling(self, limit=10):
+        async def until_selling():
+            while self.seller.standing.obstacle:
+                await asyncio.sleep(0.1)
+
+        began = self.loop.time()
+        self.run(asyncio.wait_for(until_selling(), limit))
+        return self.loop.time() - began
+
+    @property
+    def tickets(self):
+        return list(tickets.every_ticket(self.ledger))
+
+    @property
+    def last_ticket(self):
+        return tickets.recent_tickets(self.ledger, 1)[0]
+
+    def _note_departure(self, data):
+        for number in numbers_on([data.decode("latin-1")]):
+            self.times_sent[number] += 1
+            if not self.ledger.row("SELECT 1 FROM tickets WHERE number = ?", number):
+                self.sent_unrecorded.append(number)
+
+    def piece_of(self, ticket):
+        """The lines of the cut piece that bears this ticket's number."""
+        pieces = self.printer.paper.cut_off
+        return next((p.lines for p in pieces if ticket.number in numbers_on(p.lines)), [])
+
+    def came_out_whole(self, ticket, on_clean_paper=True):
+        lines, body = self.piece_of(ticket), self.setup.layout.body(ticket.number, ticket.rows)
+        lines = "\n".join(lines).rstrip().split("\n")  # without a form's padding
+        if not on_clean_paper:
+            lines = lines[-len(body) - 5 :]
+        codes = codes_on(lines[-2:-1])
+        return lines[: len(body)] == body and bool(codes) and codes[0] in lines[-1]
+
+    def assert_rules_hold(self, since=0):
+        """For the tickets after the one with this id, and the paper not yet torn off."""
+        recorded = tickets.recent_tickets(self.ledger, 2) if since else self.tickets
+        recorded = [ticket for ticket in recorded if ticket.id > since]
+        on_paper = Counter(self.printer.ticket_numbers)
+        assert not self.sent_unrecorded, "rule 1: recorded before it is sent"
+        assert set(on_paper) <= {ticket.number for ticket in recorded}, "rule 1"
+        for ticket in recorded:
+            assert self.times_sent[ticket.number] <= 1, "rule 2: sent once"
+            assert on_paper[ticket.number] <= 1, "rule 2: printed once"
+            if ticket.state is State.PRINTED:
+                assert self.printer.kind in (Kind.BY_ID, Kind.IN_ORDER), "rule 3: it can't say so"
+                assert self.came_out_whole(ticket), "rules 3 and 6: printed means whole"
+            assert ticket.state is not State.VOID, "rule 4: only staff void"
+        for code in self.printer.codes:
+            ticket = tickets.with_code(self.ledger, code)
+            body = "\n".join(self.setup.layout.body(ticket.number, ticket.rows)).lstrip()
+            assert body in "\n".join(self.printer.paper.lines), "rule 5: the code comes last"
