@@ -1,8 +1,7 @@
-import os
-
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.environment import isolated
 from tests.support.rig import Rig
 from tests.support.shop import Shop
 
@@ -17,13 +16,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def private_environment(monkeypatch, tmp_path):
-    """No test sees this machine's settings, ledger or service manager."""
-    ours = ("KIOSK_", "MAX_VAL", "MAX_ROWS", "NUM_NUMS", "STATE_DIRECTORY", "NOTIFY_", "WATCHDOG_")
-    for name in [name for name in os.environ if name.upper().startswith(ours)]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("KIOSK_CONFIG", os.devnull)
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+def private_environment(tmp_path):
+    with isolated(tmp_path / "state"):
+        yield
 
 
 @pytest.fixture

@@ -50,6 +50,7 @@ class CursesScreen:
         self._unicode = window.encoding.lower() == "utf-8"
         curses.raw()  # Ctrl-C, Ctrl-Z, Ctrl-S and the like become mere bytes
         curses.noecho()
+        window.idcok(False)  # shifting characters leaves gaps in a coloured bar on some terminals
         curses.typeahead(-1)  # or curses stops drawing whenever a key is waiting
         with suppress(curses.error):
             curses.curs_set(0)

@@ -26,10 +26,13 @@ async def ask_code(visit: Visit, typed: str = "") -> str:
     visit.show(_PANEL)
     while True:
         try:
-            return parse_code(typed or await visit.ask(_QUESTION))
+            code = parse_code(typed or await visit.ask(_QUESTION))
         except UsageError as slip:
             visit.say(str(slip))
             typed = ""
+        else:
+            visit.show(Panel())
+            return code
 
 
 class Checker:

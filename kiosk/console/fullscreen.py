@@ -9,7 +9,8 @@ from functools import reduce
 
 from drivers.console.canvas import Screen
 from drivers.console.keys import BACKSPACE, ENTER, MENU
-from kiosk.console.scene import Line, Scene, paint
+from kiosk.console.painter import paint
+from kiosk.console.scene import Line, Scene
 from kiosk.console.visit import (
     LONGEST_LINE,
     OVERFLOW,
@@ -91,9 +92,7 @@ class FullScreen(Visit):
                 return answer
 
     async def choose(self, menu: Menu) -> str:
-        last = self.scene
-        self.scene = Scene(menu.title, menu=menu, panel=Panel(art=menu.art))
-        self.scene.fresh, self.scene.paper = last.fresh, last.paper
+        self.scene = self.scene.followed_by(menu)
         return await self.ask(menu.question)
 
     async def wait(self, words: str, work: Awaitable[T], keep_keys: bool = False) -> T:
@@ -110,7 +109,7 @@ class FullScreen(Visit):
     async def _next_key(self) -> str:
         deadline = asyncio.get_running_loop().time() + self._idle_seconds
         warning_seconds = min(_WARNING_SECONDS, self._idle_seconds / 2)
-        at_home = bool(self.scene.menu and self.scene.menu.is_home)
+        at_home = self.scene.at_home
         while not self._keys:
             left = deadline - asyncio.get_running_loop().time()
             if left <= 0:

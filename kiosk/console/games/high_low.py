@@ -31,7 +31,7 @@ async def play(rules: HighLowSettings, visit: Visit, roll: Roll) -> None:
         else:
             balance -= bet
             visit.say(f"Sorry... the correct answer was {secret}", f"You lost ${bet}")
-        visit.show(Panel([f"It was {secret}", f"Balance ${balance}"], art.large(str(secret), 38)))
+        visit.show(Panel([f"It was {secret}   Balance ${balance}"], art.large(str(secret), 38)))
         visit.say(
             f"You have ${balance}", f"You have won {100 * wins // rounds}% of the games you played"
         )
