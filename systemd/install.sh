@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# Install or upgrade the kiosk. An upgrade keeps the settings and the ledger.
+set -euo pipefail
+umask 022
+cd "$(dirname "$0")"
+source places.sh
+
+warn_of_lock_down() {
+    echo "This locks the console: no keyboard will reach a login prompt any more."
+    echo "The way in is then SSH. Make sure that you can log in that way."
+    systemctl is-enabled --quiet ssh.service ssh.socket 2>/dev/null ||
+        echo "SSH does not seem to be enabled on this machine."
+    if [ -t 0 ] && [ ! -e "$SAVED_SYSCTL" ]; then
+        read -r -p "Go on? [y/N] " answer
+        [[ $answer == [yY]* ]] || fail "Nothing was changed."
+    fi
+}
+
+install_packages() {
+    local needed=(python3-venv libusb-1.0-0 kbd console-setup-linux) missing=() package
+    # Only these two have a ready-built evdev.
+    [[ $(dpkg --print-architecture) =~ ^(amd64|arm64)$ ]] || needed+=(gcc python3-dev)
+    for package in "${needed[@]}"; do
+        [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+            missing+=("$package")
+    done
+    if [ ${#missing[@]} != 0 ]; then
+        apt-get update --quiet || true # what is already known may do
+        DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
+    fi
+}
+
+install_settings() {
+    [ ! -e "$SETTINGS" ] || return 0
+    mkdir -p "$(dirname "$SETTINGS")"
+    if [ -e "$SAVED_SETTINGS" ]; then
+        cp "$SAVED_SETTINGS" "$SETTINGS"
+    else
+        sed -E -e 's/^driver = "dummy"/driver = "usb"  /' -e 's/^# (device|state_dir) =/\1 =/' \
+            -e 's/^journal = false/journal = true /' ../config/kiosk.toml >"$SETTINGS"
+    fi
+}
+
+# Built beside the running release, so that a failure leaves that one selling.
+build_release() {
+    release=$HOME_DIR/release-$(date +%s)
+    trap 'rm -rf "$release"' EXIT
+    /usr/bin/python3 -m venv "$release"
+    "$release/bin/pip" install --quiet --disable-pip-version-check \
+        --constraint ../constraints.txt "$(realpath ..)[evdev]"
+    install_settings
+    "$release/bin/kiosk" --config "$SETTINGS" preview 1 >/dev/null ||
+        fail "The new release can't use the settings or the ledger, so it was not installed."
+    trap - EXIT
+}
+
+switch_to_release() {
+    systemctl stop lottery-kiosk.service 2>/dev/null || true
+    ln -sfn "$release" "$HOME_DIR/venv"
+    ln -sfn "$HOME_DIR/venv/bin/kiosk" "$COMMAND"
+    find "$HOME_DIR" -maxdepth 1 -name 'release-*' ! -path "$release" -exec rm -rf {} +
+    install -m 755 prepare-console "$HOME_DIR"
+    for name in "${!SYSTEM_FILES[@]}"; do
+        install -D -m 644 "$name" "${SYSTEM_FILES[$name]}"
+    done
+    systemd-sysusers "${SYSTEM_FILES[sysusers.conf]}"
+    install -d -m 700 "$STATE_DIR"
+    chown -R -h lottery-kiosk: "$STATE_DIR"
+}
+
+lock_down() {
+    if [ ! -e "$SAVED_SYSCTL" ]; then
+        cat /proc/sys/kernel/{printk,sysrq} >"$SAVED_SYSCTL" || true # a kernel may lack SysRq
+    fi
+    /usr/lib/systemd/systemd-sysctl "${SYSTEM_FILES[lockdown/sysctl.conf]}"
+    systemctl mask --quiet --force ctrl-alt-del.target
+    reload_system
+    udevadm trigger --subsystem-match=usb --attr-match=idVendor=04b8
+}
+
+warn_of_lock_down
+install_packages
+build_release
+switch_to_release
+lock_down
+systemctl enable --quiet lottery-kiosk.service
+sync
+echo "Installed. Name your printer in $SETTINGS; \`sudo kiosk doctor\` lists likely ones."
+echo "After a change there, run \`sudo systemctl restart lottery-kiosk\`."
+systemctl start lottery-kiosk.service # last, since it ends a login on tty1, which may be ours

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Undo the installation and the lock-down. The ledger stays, with a copy of the settings.
+set -euo pipefail
+cd "$(dirname "$0")"
+source places.sh
+
+systemctl disable --now --quiet lottery-kiosk.service 2>/dev/null || true
+if [ -e "$SAVED_SYSCTL" ]; then
+    { read -r printk && echo "$printk" >/proc/sys/kernel/printk &&
+        read -r sysrq && echo "$sysrq" >/proc/sys/kernel/sysrq; } <"$SAVED_SYSCTL" || true
+    systemctl unmask --quiet ctrl-alt-del.target
+fi
+if [ -d "$STATE_DIR" ]; then
+    [ ! -e "$SETTINGS" ] || cp --remove-destination "$SETTINGS" "$SAVED_SETTINGS"
+    chown -R -h root: "$STATE_DIR" # or a future user could inherit it with the number
+fi
+rm -rf "${SYSTEM_FILES[@]}" "$COMMAND" "$HOME_DIR" "$(dirname "$SETTINGS")"
+if id lottery-kiosk &>/dev/null; then userdel lottery-kiosk; fi
+reload_system
+
+setfont -C /dev/tty1 -R 2>/dev/null || true
+systemctl start getty@tty1.service # which also gives the console its keyboard back
+echo "Uninstalled. The ledger is still in $STATE_DIR."

@@ -1,0 +1,72 @@
+"""What can be checked without installing anything. tests/vm has the rest."""
+
+import re
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from drivers.simulator.machine import Fault
+from tests.support.commands import KIOSK, start_kiosk
+from tests.support.rig import wait_until
+from tests.support.terminal import Terminal
+
+FOLDER = Path(__file__).parents[2] / "systemd"
+UNIT = FOLDER / "lottery-kiosk.service"
+needs_analyze = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="no systemd-analyze")
+
+
+def analyze(*arguments):
+    return subprocess.run(["systemd-analyze", *map(str, arguments)], capture_output=True, text=True)
+
+
+@needs_analyze
+@pytest.mark.parametrize(("key", "passes"), [("WatchdogSec", True), ("WatchdogSecs", False)])
+def test_the_unit_verifies_and_a_misspelt_one_would_not(tmp_path, key, passes):
+    text = re.sub(r"/opt/lottery-kiosk/\S+", shutil.which("true"), UNIT.read_text())
+    (tmp_path / UNIT.name).write_text(text.replace("WatchdogSec", key))
+    done = analyze("verify", "--recursive-errors=no", tmp_path / UNIT.name)
+    assert (done.returncode == 0) == passes, done.stderr
+
+
+@needs_analyze
+def test_the_units_exposure_is_at_most_one():
+    report = analyze("security", "--offline=true", UNIT).stdout
+    assert float(re.search(r"exposure level .*: (\d+\.\d)", report)[1]) <= 1.0
+
+
+@pytest.mark.parametrize("script", ["install.sh", "uninstall.sh", "places.sh", "prepare-console"])
+def test_the_scripts_parse(script):
+    assert subprocess.run(["bash", "-n", FOLDER / script]).returncode == 0
+
+
+def test_systemd_hears_ready_the_watchdog_the_printers_state_and_the_stop(rig, monkeypatch):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        manager.bind("")  # the kernel picks an abstract name
+        manager.settimeout(15)
+        monkeypatch.setenv("NOTIFY_SOCKET", "@" + manager.getsockname()[1:].decode())
+        monkeypatch.setenv("WATCHDOG_USEC", "300000")
+
+        def hears(text):
+            wait_until(lambda: text in manager.recv(999).decode(), pause=0)
+
+        rig.cause(Fault.UNPLUGGED)
+        with start_kiosk("run", "--locked") as daemon:
+            hears("READY=1\nSTATUS=Sales stopped. The printer is not connected")
+            hears("WATCHDOG=1")
+            rig.mend()
+            hears("STATUS=Printer ready")
+            daemon.terminate()
+            hears("STOPPING=1")
+            assert daemon.wait(15) == 0
+
+
+def test_bad_settings_reach_the_screen_as_well_as_the_log(configure, tmp_path):
+    configure("MAX_ROWS = 11")
+    redirected = ["sh", "-c", f'"$@" 2>{tmp_path}/log', "sh", *KIOSK]
+    with Terminal("run", "--locked", command=redirected) as terminal:
+        terminal.sees("MAX_ROWS = 11 is not allowed")
+        assert terminal.exit_code() == 2
+    assert "MAX_ROWS = 11" in (tmp_path / "log").read_text()

@@ -1,0 +1,70 @@
+"""Build the guest's disk: a fresh Debian, this checkout, and wheels in place of a network."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PROJECT = Path(__file__).parents[2]
+BUILD = PROJECT / "build" / "vm"
+ROOT = BUILD / "root"
+
+BASE = "systemd-sysv,udev,dbus,kmod,procps,python3,make,sudo,linux-image-amd64"
+# Downloaded but not installed, so that the installer has to install them.
+LEFT_TO_THE_INSTALLER = "python3-venv libusb-1.0-0 kbd console-setup-linux"
+AGENT_UNIT = """[Service]
+ExecStart=/usr/bin/python3 /root/agent.py
+Restart=always
+RestartSec=1
+"""
+
+
+def run(*command):
+    subprocess.run(list(map(str, command)), check=True)
+
+
+def build_root():
+    """Kept between runs. Delete build/vm to start afresh."""
+    sources = [Path("/etc/apt/sources.list.d/debian.sources"), Path("/etc/apt/sources.list")]
+    download = f"apt-get install --download-only -y --no-install-recommends {LEFT_TO_THE_INSTALLER}"
+    draft = BUILD / "draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    BUILD.mkdir(parents=True, exist_ok=True)
+    run(
+        *("mmdebstrap", "--variant=apt", f"--include={BASE}", "--skip=cleanup/apt"),
+        *('--aptopt=Acquire::Check-Valid-Until "false"', '--aptopt=Acquire::Check-Date "false"'),
+        '--aptopt=Acquire::Retries "0"',
+        f'--customize-hook=chroot "$1" sh -c "apt-get clean && {download} && useradd owner"',
+        platform.freedesktop_os_release()["VERSION_CODENAME"],
+        draft,
+        next(path for path in sources if path.exists()),
+    )
+    draft.rename(ROOT)
+
+
+def build_disk(disk):
+    if not ROOT.exists():
+        build_root()
+    run(
+        *(sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", ROOT / "wheels"),
+        *("--constraint", PROJECT / "constraints.txt", f"{PROJECT}[evdev]", "hatchling"),
+    )
+    for ours in (ROOT / "wheels").glob("lottery_kiosk*"):
+        ours.unlink()
+    shutil.rmtree(ROOT / "checkout", ignore_errors=True)
+    unwanted = shutil.ignore_patterns(".*", "build", "__pycache__")
+    shutil.copytree(PROJECT, ROOT / "checkout", ignore=unwanted)
+    shutil.copy(Path(__file__).with_name("agent.py"), ROOT / "root")
+    for name, text in {
+        "etc/pip.conf": "[global]\nno-index = true\nfind-links = /wheels\n",
+        "etc/sudoers.d/owner": "owner ALL=(ALL) NOPASSWD: ALL\n",
+        "etc/fstab": "/dev/vda / ext4 defaults 0 0\n",
+        "etc/hostname": "guest\n",
+        "etc/hosts": "127.0.0.1 localhost guest\n",
+        "etc/systemd/system/agent.service": AGENT_UNIT,
+        "etc/systemd/system/multi-user.target.d/agent.conf": "[Unit]\nWants=agent.service\n",
+    }.items():
+        (ROOT / name).parent.mkdir(parents=True, exist_ok=True)
+        (ROOT / name).write_text(text)
+    run("mke2fs", "-q", "-F", "-t", "ext4", "-d", ROOT, disk, "3G")

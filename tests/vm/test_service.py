@@ -1,0 +1,271 @@
+"""The real installer and service, on a real kernel. The tests share one guest, in this order."""
+
+import json
+import random
+import re
+import time
+
+import pytest
+
+from drivers.simulator.machine import Fault
+from kiosk.lottery.numbers import rows_of
+from tests.support.rig import codes_on, wait_until
+from tests.vm.guest import USB_ID, Guest
+from tests.vm.image import BUILD, build_disk
+
+pytestmark = pytest.mark.vm
+
+SETTINGS = "/etc/lottery-kiosk/kiosk.toml"
+STATE = "/var/lib/lottery-kiosk"
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    guest = Guest(tmp_path_factory.mktemp("vm"))
+    build_disk(guest.disk)
+    try:
+        guest.boot()
+        yield guest
+    finally:
+        guest.cut_power()
+        guest.disk.unlink()
+
+
+def use_printer(guest, driver, device):
+    for key, value in (("driver", driver), ("device", device)):
+        guest.run(f"""sed -i 's|^{key} = .*|{key} = "{value}"|' {SETTINGS}""")
+    guest.run("sync && systemctl restart lottery-kiosk")
+
+
+def ledger(guest):
+    return [json.loads(line) for line in guest.sudo("kiosk tickets --json").splitlines()]
+
+
+def keypads_connected(guest):
+    return guest.run("journalctl -b -u lottery-kiosk").count("Keypad connected")
+
+
+def plug_keyboard(guest, name):
+    before = keypads_connected(guest)
+    guest.plug_keyboard(name)
+    wait_until(lambda: keypads_connected(guest) > before, 60, pause=0.5)
+
+
+def buys_an_exact_ticket(guest, rig):
+    guest.sees("Printer ready")
+    before = len(rig.numbers)
+    guest.press("kp_multiply", "kp_1", "kp_enter", "kp_3", "kp_enter")
+    guest.sees("Please take ticket")
+    (number,) = rig.numbers[before:]
+    guest.sees(str(number))
+    rows = ["".join(f"{n:5}" for n in row) for row in rows_of(number, 53, 6)]
+    heading = ["   LOTTERY TICKET", f"   Ticket number: {number}", ""]
+    assert rig.pieces[-1].lines[:11] == [""] * 5 + heading + rows
+    assert json.loads(guest.sudo(f"kiosk tickets {number} --json"))["state"] == "printed"
+
+
+def test_the_installer_warns_then_starts_the_service(guest):
+    guest.sees("login:")
+    guest.run("cat /proc/sys/kernel/{sysrq,printk} > /root/sysctl.before")
+    assert "The way in is then SSH" in guest.sudo("make install")
+    assert guest.service("ActiveState") == "active"
+    assert guest.run(f"ps -o user:20= -p {guest.service('MainPID')}") == "lottery-kiosk"
+    assert 'driver = "usb"' in guest.run(f"cat {SETTINGS}")
+
+
+def test_a_cold_boot_reaches_the_menu_with_nothing_plugged_in(guest):
+    guest.shut_down()
+    guest.boot()
+    guest.sees("Quick pick")
+    guest.sees("The printer is not connected")
+    assert "not connected" in guest.service("StatusText")
+    wait_until(lambda: guest.run("stty -F /dev/tty1 size") == "33 120", 60, pause=0.5)
+
+
+def test_a_keypad_and_a_usblp_printer_plugged_in_after_boot_print_a_ticket(guest):
+    plug_keyboard(guest, "keypad")
+    guest.plug_usb_printer()
+    buys_an_exact_ticket(guest, guest.usb_printer)
+    assert guest.service("StatusText") == "Printer ready"
+    guest.press("kp_1")
+    time.sleep(1)
+    guest.screenshot(BUILD / "screen.png")
+
+
+def test_the_keypad_and_the_usblp_printer_come_back_after_a_replug(guest):
+    guest.unplug("keypad")
+    guest.unplug_usb_printer()
+    guest.sees("not connected")
+    plug_keyboard(guest, "keypad")
+    guest.plug_usb_printer()
+    buys_an_exact_ticket(guest, guest.usb_printer)
+
+
+def test_a_libusb_printer_is_absent_at_boot_then_plugged_and_replugged(guest):
+    use_printer(guest, "usb", USB_ID)
+    guest.shut_down()
+    guest.boot(keypad=True)
+    for _ in range(2):
+        guest.sees("not connected")
+        guest.plug_usb_printer()
+        buys_an_exact_ticket(guest, guest.usb_printer)
+        guest.unplug_usb_printer()
+
+
+def test_libusb_hands_the_printer_back_to_the_kernel(guest):
+    guest.plug_usb_printer()
+    guest.sees("Printer ready")
+    assert guest.attempt("test -e /dev/usb/lp0")[0] == 1
+    guest.run("systemctl stop lottery-kiosk; udevadm settle; test -c /dev/usb/lp0")
+    guest.unplug_usb_printer()
+
+
+def test_a_serial_printer_is_absent_at_boot_then_plugged_and_replugged(guest):
+    guest.plug_adapter()
+    found = wait_until(
+        lambda: re.search(r"/dev/serial/by-id/[^\"]+", guest.attempt("kiosk doctor")[1]), 90
+    )
+    use_printer(guest, "serial", found[0])
+    guest.shut_down()
+    guest.boot(keypad=True)
+    guest.sees("not connected")
+    guest.plug_adapter()
+    buys_an_exact_ticket(guest, guest.serial_printer)
+    guest.unplug("adapter")
+    guest.sees("not connected")
+    guest.plug_adapter()
+    buys_an_exact_ticket(guest, guest.serial_printer)
+
+
+@pytest.mark.parametrize("signal", ["STOP", "KILL"])
+def test_a_stopped_or_killed_process_is_replaced(guest, signal):
+    old, keypads = guest.service("MainPID"), keypads_connected(guest)
+    guest.run(f"kill -{signal} {old}")
+    wait_until(lambda: keypads_connected(guest) > keypads, 90, pause=1)
+    assert guest.service("MainPID") != old
+    buys_an_exact_ticket(guest, guest.serial_printer)
+
+
+def test_no_key_escapes_on_either_keyboard(guest):
+    def try_to_escape():
+        guest.press("alt+f2", "ctrl+alt+f2", *["ctrl+alt+delete"] * 9, "alt+sysrq+b")
+        guest.press("scroll_lock", "ctrl+c", "ctrl+z", "ctrl+s", "ctrl+backslash")
+
+    process = guest.service("MainPID")
+    try_to_escape()
+    guest.plug_keyboard("second")
+    try_to_escape()  # partly before the kiosk has grabbed it
+    try_to_escape()
+    assert guest.run("cat /sys/class/tty/tty0/active") == "tty1"
+    assert guest.attempt("pgrep getty")[0] == 1
+    assert guest.service("MainPID") == process
+    buys_an_exact_ticket(guest, guest.serial_printer)
+    guest.unplug("second")
+
+
+def test_auto_repeat_kernel_messages_and_blanking_leave_the_screen_alone(guest):
+    guest.press("kp_multiply")
+    guest.press("kp_7", hold_ms=2000)
+    guest.run("echo '<2>intrusion' > /dev/kmsg")
+    guest.sees("Your choice: 7_")
+    assert "intrusion" not in guest.screen
+    assert guest.run("cat /sys/module/kernel/parameters/consoleblank") == "0"
+
+
+def test_sudo_kiosk_works_beside_the_service(guest):
+    printed = json.loads(guest.sudo("kiosk print 2 --json"))
+    assert printed["number"] == guest.serial_printer.numbers[-1]
+    guest.sudo(f"kiosk void {printed['number']} --reason test")
+    guest.sudo("kiosk doctor")
+    guest.sudo("kiosk backup /root/backup.db")
+    assert guest.run(f"find {STATE} ! -user lottery-kiosk") == ""
+    assert guest.attempt("runuser -u owner -- kiosk print 1")[0] == 1
+
+
+def test_the_journal_has_a_line_for_each_event_and_no_code(guest):
+    guest.serial_printer.cause(Fault.PAPER_OUT)
+    guest.sees("out of paper")
+    guest.serial_printer.mend()
+    guest.sees("Printer ready")
+    journal = guest.run("journalctl -t lottery-kiosk -o cat")
+    for ticket in ledger(guest):
+        assert journal.count(f"Ticket {ticket['number']} printed") == 1
+    assert "voided by command line (owner)" in journal
+    assert "Sales resumed" in journal.splitlines()[-1]
+    assert "out of paper" in guest.run("journalctl -t lottery-kiosk -p err -n 1")
+    assert not any(
+        code in journal.replace(" ", "") for code in codes_on(guest.serial_printer.lines)
+    )
+
+
+def test_an_idle_kiosk_writes_nothing(guest):
+    written = f"grep ^write_bytes /proc/{guest.service('MainPID')}/io"
+    written += "; journalctl -b -u lottery-kiosk | wc -l"
+    before = guest.run(written)
+    time.sleep(20)
+    assert guest.run(written) == before
+
+
+def test_a_stop_in_mid_ticket_finishes_it(guest):
+    before = len(guest.serial_printer.numbers)
+    guest.run("systemd-run kiosk print 5 --count 100")
+    wait_until(lambda: len(guest.serial_printer.numbers) > before + 1, 90)
+    guest.run("systemctl stop lottery-kiosk")
+    assert guest.service("Result") == "success"
+    last = ledger(guest)[-1]
+    assert (last["number"], last["state"]) == (guest.serial_printer.numbers[-1], "printed")
+
+
+def test_bad_settings_show_on_the_screen_and_in_the_journal(guest):
+    guest.run(f"sed -i 's/^MAX_ROWS = 5/MAX_ROWS = 11/' {SETTINGS}")
+    guest.attempt("systemctl restart lottery-kiosk")
+    guest.sees("MAX_ROWS = 11 is not allowed")
+    assert "MAX_ROWS = 11" in guest.run("journalctl -b -t lottery-kiosk -p err")
+    guest.run(f"sed -i 's/^MAX_ROWS = 11/MAX_ROWS = 5/' {SETTINGS}; sync")
+    guest.sees("Printer ready")
+
+
+def test_five_power_cuts_while_selling_lose_nothing_and_print_nothing_at_boot(guest):
+    chance, rig = random.Random(1), guest.serial_printer
+    for _ in range(5):
+        enough = len(rig.numbers) + 3
+        guest.run("systemd-run kiosk print 5 --count 1000")
+        wait_until(lambda enough=enough: len(rig.numbers) >= enough, 90)
+        time.sleep(chance.uniform(0, 0.7))
+        guest.cut_power()
+        time.sleep(2)
+        paper = rig.lines
+        guest.boot(keypad=True, adapter=True)
+        guest.sees("Printer ready")
+        assert rig.lines == paper
+        states = {ticket["number"]: ticket["state"] for ticket in ledger(guest)}
+        assert set(rig.numbers) <= set(states)
+        assert len(set(rig.numbers)) == len(rig.numbers)
+        assert "printing" not in states.values()
+    buys_an_exact_ticket(guest, rig)
+    guest.sudo("kiosk audit")
+
+
+def test_an_upgrade_keeps_the_settings_and_the_ledger(guest):
+    tickets, settings = ledger(guest), guest.run(f"cat {SETTINGS}")
+    guest.run("""sed -i 's/^__version__ = .*/__version__ = "99.0"/' /checkout/kiosk/__init__.py""")
+    guest.sudo("make install")
+    assert guest.run("kiosk --version") == "lottery-kiosk 99.0"
+    assert (ledger(guest), guest.run(f"cat {SETTINGS}")) == (tickets, settings)
+    buys_an_exact_ticket(guest, guest.serial_printer)
+
+
+def test_uninstalling_undoes_it_all_and_keeps_the_ledger(guest):
+    count = len(ledger(guest))
+    guest.sudo("make uninstall")
+    assert guest.run("find /etc /opt /usr/local -iname '*kiosk*'") == ""
+    assert guest.attempt("id lottery-kiosk")[0] == 1
+    guest.run("cat /proc/sys/kernel/{sysrq,printk} | cmp - /root/sysctl.before")
+    assert guest.attempt("systemctl is-enabled ctrl-alt-del.target")[1].strip() != "masked"
+    query = f"sqlite3.connect('{STATE}/ledger.db').execute('SELECT count(*) FROM tickets')"
+    assert guest.run(f'python3 -c "import sqlite3; print(*{query}.fetchone())"') == str(count)
+    guest.sees("login:")
+    guest.press("o", "w", "n")
+    guest.sees("login: own")
+    guest.press("alt+f2")
+    wait_until(lambda: "login:" in guest.run("cat /dev/vcs2; true"), 60, pause=0.5)
