@@ -74,7 +74,7 @@ def _read(path: Path) -> dict[str, Any]:
             text = file.read(LARGEST_FILE + 1)
         if len(text) > LARGEST_FILE:
             raise SettingsError(f"{path}: a settings file has {LARGEST_FILE:,} characters at most.")
-        return tomllib.loads(text)
+        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page
     except OSError as error:
         raise SettingsError(f"{path}: can't read the settings file: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -6,7 +6,7 @@ import unicodedata
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 
 def _not_a_switch(value: object) -> object:
@@ -25,12 +25,12 @@ def _amount(value: object) -> Decimal:
     return Decimal(str(value))
 
 
-def _printable(text: str) -> str:
-    # Word processors insert no-break spaces, and some systems store accents apart.
-    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
-    if not text.isprintable():
-        raise ValueError("holds a control character")
-    return text
+def _printable(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not value.isprintable():
+        raise ValueError("holds a control character, or one that doesn't show")
+    return unicodedata.normalize("NFC", value)  # some systems store accents apart
 
 
 def listed(value: object, separator: str = "\n") -> object:
@@ -45,7 +45,7 @@ def listed(value: object, separator: str = "\n") -> object:
 
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Money = Annotated[Decimal, BeforeValidator(_amount)]
-Text = Annotated[str, AfterValidator(_printable)]
+Text = Annotated[str, BeforeValidator(_printable)]
 ANY_CASE = BeforeValidator(_folded)
 
 

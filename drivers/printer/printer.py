@@ -156,20 +156,16 @@ class Printer:
 
     async def _identify(self, channel: Channel) -> Kind:
         """A printer that lacks a question takes its tail as text, which RESET drops unprinted."""
-
-        async def answers_in_order(question: bytes) -> bool:
-            channel.forget_replies()
-            channel.link.write(question + protocol.ASK_IN_ORDER + protocol.RESET)
-            answered = await channel.until(lambda: channel.in_order_replies, ANSWER_SECONDS)
-            await channel.settle()
-            return answered
-
+        channel.forget_replies()
         channel.maker = b""
-        in_order = await answers_in_order(protocol.ASK_MAKER)
+        channel.link.write(protocol.ASK_MAKER + protocol.ASK_IN_ORDER + protocol.RESET)
+        in_order = await channel.until(lambda: channel.in_order_replies, ANSWER_SECONDS)
+        if not channel.maker:
+            await channel.settle()  # that reply may have been an earlier owner's
         if channel.maker.upper().startswith(b"EPSON"):
             mark = self._new_mark()
-            await answers_in_order(protocol.ask_by_id(mark))
-            if mark in channel.marks:
+            channel.link.write(protocol.ask_by_id(mark) + protocol.RESET)
+            if await channel.until(lambda: mark in channel.marks, ANSWER_SECONDS):
                 return Kind.BY_ID
         return Kind.IN_ORDER if in_order else Kind.STATUS_ONLY
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing
 
-from config.loader import load_settings
+from config.loader import SettingsError, load_settings
 from kiosk.cli import doctor, listings, office, printing, running, simulate
 from kiosk.cli.setup import Setup
 from kiosk.logs import start_logging
@@ -37,7 +37,12 @@ _COMMANDS: dict[str, Callable[[Setup, Namespace], int]] = {
 
 def run_command(arguments: Namespace) -> int:
     arguments.config = getattr(arguments, "config", None)
-    settings = load_settings(arguments.config)
+    try:
+        settings = load_settings(arguments.config)
+    except SettingsError as error:
+        if arguments.command == "doctor":  # its list of devices helps to put them right
+            return doctor.bad_settings(str(error), arguments)
+        raise
     with closing(Setup(settings)) as setup:
         start_logging(
             setup.ledger_path.with_suffix(".log"),

@@ -14,7 +14,7 @@ from drivers.printer.discovery import likely_printers
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop
 from kiosk.cli.setup import Setup
-from kiosk.errors import KioskError, NotReady, Refused
+from kiosk.errors import KioskError, NotReady, Refused, UsageError
 from kiosk.ledger import drawings, tickets
 from kiosk.ledger.audit import ticket_count
 from kiosk.selling.counter import Inspection
@@ -32,7 +32,15 @@ class Outcome:
 
 
 def doctor(setup: Setup, arguments: Namespace) -> int:
-    outcomes = list(_examine(setup, arguments.config))
+    return _write(list(_examine(setup, arguments.config)), arguments)
+
+
+def bad_settings(complaint: str, arguments: Namespace) -> int:
+    return _write([Outcome("settings", complaint, UsageError.exit_code)], arguments)
+
+
+def _write(outcomes: list[Outcome], arguments: Namespace) -> int:
+    """Gives the exit code of the first failure."""
     outcomes += [
         Outcome("device", f'Try driver = "{found.driver}" with device = "{found.device}"')
         for found in likely_printers()

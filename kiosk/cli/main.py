@@ -1,5 +1,6 @@
 """The `kiosk` command: parse, run, and turn a failure into one message and its exit code."""
 
+import io
 import sys
 
 from kiosk.cli.arguments import build_parser
@@ -17,6 +18,8 @@ def main(argv: list[str] | None = None) -> int:
     from kiosk.cli.output import discard_stdout
     from kiosk.logs import stderr_is_journal
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a currency sign must not fail in an ASCII locale
     try:
         exit_code = run_command(arguments)
         sys.stdout.flush()

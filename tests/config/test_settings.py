@@ -57,7 +57,7 @@ def test_the_sample_files_examples_work_when_uncommented(configure):
         .replace("pot", "Pot")
         .replace("[dice]", "[DICE]"),
         CLEAN.replace("30", '"30"').replace('"5.00"', "5.0").replace('"10"', "10"),
-        CLEAN.replace("é", "e\u0301").replace("Bonne ", "Bonne\u00a0"),
+        CLEAN.replace("é", "e\u0301").replace(" ", "\u00a0"),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(configure, saved):

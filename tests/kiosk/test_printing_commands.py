@@ -192,6 +192,19 @@ def test_doctor_names_a_clock_set_back_and_loose_permissions(state_dir, monkeypa
     assert re.findall(r"FAIL (\w+)", done.out) == ["permissions", "clock"]
 
 
+def test_doctor_lists_devices_even_when_the_settings_name_none(configure):
+    configure('[printer]\ndriver = "usb"')
+    done = kiosk("doctor")
+    assert done.exit_code == 2
+    assert re.match(r"FAIL settings .* needs printer.device.*\n +device ", done.out)
+
+
+def test_a_currency_sign_survives_an_ascii_locale(configure, monkeypatch):
+    configure('[sales]\nrow_price = 1\ncurrency = "€"')
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "Price ?1.00" in kiosk_process("print", 1).out
+
+
 def test_the_ruler_is_plainly_no_ticket():
     ruler = kiosk("align").out.splitlines()
     assert ruler[5].index("^") == 3
