@@ -1,0 +1,25 @@
+"""Timings, side by side: python -m tests.bench [long] [SECTION...]"""
+
+import platform
+import sys
+
+from tests.bench import console, ledger, paper
+
+QUICK = {
+    "cut": paper.order_to_cut,
+    "command": paper.whole_command,
+    "batch": paper.batch,
+    "keys": console.key_to_screen,
+    "start": console.start_up,
+    "idle": console.idle,
+    "ledger": lambda: ledger.at_scale(10_000, 100_000),
+}
+LONG = {
+    "memory": console.memory_over_many_tickets,
+    "ledger": lambda: ledger.at_scale(100_000, 1_000_000),
+}
+
+sections = LONG if "long" in sys.argv else QUICK
+print(f"Python {platform.python_version()} on {platform.machine()}; simulated printer")
+for name in [name for name in sections if name in sys.argv] or sections:
+    sections[name]()

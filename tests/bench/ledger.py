@@ -1,0 +1,99 @@
+"""How the commands grow with the ledger, and whether they get in a sale's way."""
+
+import asyncio
+import random
+import subprocess
+import time
+from contextlib import closing, suppress
+from statistics import median
+
+from config.loader import load_settings
+from kiosk.cli.setup import Setup
+from kiosk.ledger import prints, results, sales
+from kiosk.ledger.states import State
+from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED
+from tests.bench.tools import COMMAND, figure, heading, process_figure, scratch_kiosk
+from tests.support.rig import codes_on
+from tests.support.terminal import Terminal
+
+PRIZES = {"KIOSK_PRIZES__3": "5", "KIOSK_PRIZES__4": "50", "KIOSK_PRIZES__5__POT": "1000"}
+COMMANDS = (
+    "close",
+    "result 1 3 14 15 26 35 48 --yes",
+    "winners 1",
+    "report 1",
+    "tickets --csv",
+    "audit",
+    "backup copy.db",
+)
+
+
+def fill(setup, order, count):
+    """Through the product's own code, but with no printer and few commits."""
+    ledger, chance = setup.ledger(create=True), random.Random(count)
+    for _ in range(count // 5000):
+        with ledger.writing():
+            for _ in range(5000):
+                seed = chance.randint(FIRST_SEED, LAST_SEED)
+                sales.issue(ledger, order, seed, chance.randbytes(16), "T1", demo=False)
+                prints.advance_print(ledger, State.PRINTED)
+
+
+async def timed(work):
+    began = time.monotonic()
+    await work
+    return time.monotonic() - began
+
+
+async def beside_sales(command, folder, sell):
+    """The command's seconds and megabytes, and the slowest sale while it ran."""
+    began, megabytes, slowest = time.monotonic(), 0, 0
+    with subprocess.Popen(
+        [*COMMAND, *command.split()], stdout=subprocess.DEVNULL, cwd=folder
+    ) as run:
+        while run.poll() is None:
+            with suppress(OSError):
+                megabytes = max(megabytes, process_figure(run.pid, "status", "VmHWM") / 1024)
+            slowest = max(slowest, await timed(sell()))
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(0.05)
+    assert run.returncode == 0, command
+    return time.monotonic() - began, megabytes, slowest
+
+
+async def measure(count):
+    with scratch_kiosk(PRIZES) as rig, closing(Setup(load_settings())) as setup:
+        order = sales.Order(5, setup.policy.terms, "bench")
+        fill(setup, order, count)
+        with Terminal(command=COMMAND) as terminal:
+            terminal.sees("Printer ready", seconds=60)
+            async with setup.counter() as counter:
+                sale = median([await timed(counter.sell(order)) for _ in range(200)])
+                codes = codes_on(rig.lines)
+                runs = [
+                    await beside_sales(command, rig.path.parent, lambda: counter.sell(order))
+                    for command in COMMANDS
+                ]
+        ledger = setup.ledger()
+        check = median([await timed(asyncio.to_thread(results.check, ledger, c)) for c in codes])
+    return sale, check, runs
+
+
+def at_scale(fewer, more):
+    heading(f"A ledger of {more:,} five-row tickets")
+    empty, small, large = (asyncio.run(measure(count)) for count in (0, fewer, more))
+    for index, name in enumerate(("a sale (to an instant printer)", "a check")):
+        figure(name, large[index] * 1000, "{:.1f} ms")
+        figure("  to the same in an empty ledger", large[index] / empty[index], "{:.2f}x", 1.2)
+    for command, before, (seconds, megabytes, slowest) in zip(
+        COMMANDS, small[2], large[2], strict=True
+    ):
+        limit = 2 if command.startswith("winners") and more == 100_000 else None
+        figure(f"kiosk {command}", seconds, "{:.2f} s", limit)
+        figure(
+            f"  time, to that with {fewer:,} (linear is {more // fewer})",
+            seconds / before[0],
+            "{:.1f}x",
+        )
+        figure(f"  memory, to that with {fewer:,}", megabytes / before[1], "{:.2f}x")
+        figure("  slowest sale meanwhile", slowest, "{:.3f} s", 0.2)
