@@ -1,6 +1,7 @@
 """Small helpers for text that people type or read."""
 
 import re
+from collections.abc import Iterable
 
 
 def whole_number(answer: str) -> int | None:
@@ -20,5 +21,5 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def spaced(numbers: list[int]) -> str:
+def spaced(numbers: Iterable[object]) -> str:
     return " ".join(map(str, numbers))

@@ -11,7 +11,8 @@ from drivers.printer.protocol import InOrder, Maker, Mark, Query, ReplyParser, S
 ANSWER_SECONDS = 0.5
 _QUIET_SECONDS = 0.03  # a USB-serial adapter may sit on a byte for 16 ms
 _LONGEST_SETTLE = 1.0
-_RECHECK_SECONDS = 0.05
+_MOST_STALE_READS = 16
+_DRAIN_SECONDS = 0.05
 
 
 def now() -> float:
@@ -53,7 +54,7 @@ class Channel:
         while not done():
             if now() >= deadline:
                 return False
-            await self.listen(min(deadline - now(), _RECHECK_SECONDS))
+            await self.listen(deadline - now())
         return True
 
     async def settle(self) -> None:
@@ -76,7 +77,7 @@ class Channel:
 
     async def _get_in_step(self) -> Condition | None:
         """After silence, the printer may be in mid-command or owe answers to old questions."""
-        if not await self.until(lambda: not self.link.unsent, _RECHECK_SECONDS):
+        if not await self.until(lambda: not self.link.unsent, _DRAIN_SECONDS):
             return Condition.HELD  # more questions would only pile up
         if not await self._ask(Query.PRINTER, lead=protocol.FILLER):
             return self._unanswered()
@@ -85,7 +86,9 @@ class Channel:
         return None
 
     async def _ask(self, *queries: Query, lead: bytes = b"") -> dict[Query, int]:
-        await self.listen(0)
+        for _ in range(_MOST_STALE_READS):  # over USB, each read brings one packet
+            if not await self.listen(0):
+                break
         self._statuses.clear()
         request = lead + b"".join(query.command for query in queries)
         self.link.write(request)

@@ -69,7 +69,6 @@ class _LibusbLink:
         vendor, product = (int(half, 16) for half in usb_id.split(":"))
         self._outbox = bytearray()
         self._in_use = threading.Lock()
-        self._taken_from_kernel = False
         with _usb_errors():
             self._device = usb.core.find(idVendor=vendor, idProduct=product)
             if self._device is None:
@@ -87,7 +86,6 @@ class _LibusbLink:
     def _claim(self, interface: Any) -> None:
         if self._device.is_kernel_driver_active(self._number):
             self._device.detach_kernel_driver(self._number)
-            self._taken_from_kernel = True
         usb.util.claim_interface(self._device, self._number)
         if interface.bAlternateSetting:
             interface.set_altsetting()
@@ -124,8 +122,8 @@ class _LibusbLink:
 
     def _release(self) -> None:
         with self._in_use:
-            with suppress(usb.core.USBError):  # it may be gone already
+            with suppress(usb.core.USBError):  # it may be gone, or have no kernel driver
                 usb.util.release_interface(self._device, self._number)
-                if self._taken_from_kernel:  # or /dev/usb/lp0 stays away until a replug
-                    self._device.attach_kernel_driver(self._number)
+                # Even if a killed owner took it, not we: or /dev/usb/lp0 is gone until a replug.
+                self._device.attach_kernel_driver(self._number)
             usb.util.dispose_resources(self._device)

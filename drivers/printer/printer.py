@@ -175,9 +175,8 @@ class Printer:
         patience = on_wire + 2 * on_paper + _GRACE_SECONDS
         if self.kind not in (Kind.BY_ID, Kind.IN_ORDER):
             channel.link.write(protocol.FILLER * (self.kind is Kind.MUTE) + job.data)
-            finish = now() + max(on_wire, on_paper) + _CUT_SECONDS
-            fault = await self._watch(channel, lambda: now() >= finish, patience, on_wire)
-            return fault or await self._fault(channel)
+            out_at = now() + max(on_wire, on_paper) + _CUT_SECONDS
+            return await self._watch(channel, lambda: False, patience, on_wire, out_at)
 
         pending = self._pending = _Pending(patience, self._new_mark())
         channel.forget_replies()
@@ -219,18 +218,24 @@ class Printer:
         return None
 
     async def _watch(
-        self, channel: Channel, done: Callable[[], bool], patience: float, on_wire: float = 0
+        self,
+        channel: Channel,
+        done: Callable[[], bool],
+        patience: float,
+        on_wire: float = 0,
+        done_at: float = math.inf,
     ) -> Condition | None:
         """Wait until done, or return the fault that got in the way."""
-        deadline = now() + patience
-        while not await channel.until(done, min(on_wire + _POLL_SECONDS, self._give_up_at - now())):
-            on_wire = 0
+        deadline, poll_at = now() + patience, now() + on_wire + _POLL_SECONDS
+        while not await channel.until(done, min(poll_at, done_at, self._give_up_at) - now()):
             fault = await self._fault(channel)
-            if done() and not fault:
+            if not fault and (done() or now() >= done_at):
                 break
             overdue = now() >= min(deadline, self._give_up_at)
-            if overdue or fault not in (None, Condition.HOT):
+            # A hot head goes on by itself, but without an acknowledgement we couldn't tell when.
+            if overdue or (fault and not (fault is Condition.HOT and self._pending)):
                 return fault or Condition.STALLED
+            poll_at = now() + _POLL_SECONDS
         return None
 
     async def _fault(self, channel: Channel) -> Condition | None:

@@ -19,14 +19,14 @@ def list_tickets(setup: Setup, arguments: Namespace) -> int:
         records = map(output.ticket_record, one or tickets.every_ticket(ledger))
         if not output.wrote_as_data(arguments, output.TICKET_FIELDS, records):
             widths = {"number": 11, "state": 11, "drawing": 7, "issued_at": 25, "rows": 0}
-            output.write_table(widths | {"notes": 0}, map(_with_notes, records))
+            output.write_table(widths, map(_with_notes, records))
     return 0
 
 
 def _with_notes(record: output.Record) -> output.Record:
     labels = {"interruption": "interrupted", "void_reason": "void", "paid": "paid"}
     notes = [f"({label}: {record[field]})" for field, label in labels.items() if record[field]]
-    return record | {"notes": " ".join(notes)}
+    return record | {"rows": "  ".join([output.cell(record["rows"]), *notes])}
 
 
 def list_winners(setup: Setup, arguments: Namespace) -> int:

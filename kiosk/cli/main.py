@@ -1,5 +1,6 @@
 """The `kiosk` command: parse, run, and turn a failure into one message and its exit code."""
 
+import gc
 import io
 import sys
 
@@ -12,12 +13,16 @@ _INTERRUPTED = 130
 
 def main(argv: list[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    # Only now, so that --help and --version don't wait for the libraries.
+    # Only now, so that --help and --version don't wait for the libraries. What they build lives
+    # until exit, so searching it for garbage is time wasted, both now and later.
+    gc.disable()
     from config.loader import SettingsError
     from kiosk.cli.commands import run_command
     from kiosk.cli.output import discard_stdout
     from kiosk.logs import stderr_is_journal
 
+    gc.freeze()
+    gc.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a currency sign must not fail in an ASCII locale
     try:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop
-from kiosk.cli.progress import progress_bar
+from kiosk.cli.progress import progress_through
 from kiosk.cli.prompts import ask_unseen, code_from, require_confirmation
 from kiosk.cli.setup import Setup
 from kiosk.errors import NotReady, Refused, UsageError
@@ -78,10 +78,10 @@ def audit(setup: Setup, arguments: Namespace) -> int:
     ledger, findings = setup.ledger(), 0
     with ledger.reading():
         total = auditing.ticket_count(ledger)
-        with progress_bar(total) as bar:
-            for remark in auditing.audit(ledger, bar.update):
+        with progress_through(total) as progress:
+            for remark in auditing.audit(ledger, progress.step):
                 findings += remark.is_finding
-                bar.write("FINDING: " * remark.is_finding + inert(remark.text), sys.stdout)
+                progress.print("FINDING: " * remark.is_finding + inert(remark.text))
     print(f"{counted(total, 'ticket')} checked: {counted(findings, 'finding')}.")
     return Refused.exit_code if findings else 0
 

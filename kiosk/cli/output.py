@@ -65,19 +65,21 @@ def write_table(widths: dict[str, int], records: Iterable[Record]) -> None:
         return "  ".join(map(str.ljust, cells, widths.values())).rstrip()
 
     print(line(field.replace("_", " ").capitalize() for field in widths))
-    write_lines(line(_cell(record[field]) for field in widths) for record in records)
+    write_lines(line(cell(record[field]) for field in widths) for record in records)
 
 
-def _cell(value: Any) -> str:
+def cell(value: Any) -> str:
     if not isinstance(value, list):
         return "" if value is None else inert(str(value))
-    if value and isinstance(value[0], int):
-        return spaced(value)
-    return " / ".join(map(_cell, value))
+    if value and isinstance(value[0], list):  # rows, in one go since exports are long
+        return str(value)[2:-2].replace("], [", " / ").replace(",", "")
+    return inert(spaced(value))
 
 
-def _csv_cell(value: Any) -> str:
-    text = _cell(value)
+def _csv_cell(value: Any) -> Any:
+    if value is None or isinstance(value, int):
+        return value
+    text = cell(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text  # not a formula
 
 

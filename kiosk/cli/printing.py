@@ -9,7 +9,7 @@ from pathlib import Path
 from drivers.printer.sheet import Sheet
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop, stop_on_signals
-from kiosk.cli.progress import progress_bar
+from kiosk.cli.progress import progress_through
 from kiosk.cli.setup import Setup
 from kiosk.errors import KioskError, Refused, Uncertain, UsageError
 from kiosk.ledger import drawings, tickets
@@ -35,16 +35,16 @@ async def _sell_batch(counter: Counter, order: Order, count: int, as_json: bool)
     stop = stop_on_signals()  # a signal lets the ticket under way finish
     issued = 0
     try:
-        with progress_bar(count) as bar:
+        with progress_through(count) as progress:
             while issued < count:
                 if stop.is_set():
                     raise Refused("Stopped.")
                 sale = await counter.sell(order)
                 issued += 1
-                bar.update()
+                progress.step()
                 number = sale.ticket.number
                 try:
-                    bar.write(_described(sale, as_json), sys.stdout)
+                    progress.print(_described(sale, as_json))
                     sys.stdout.flush()
                 except OSError as error:  # exit code 1 would invite a retry
                     output.discard_stdout()

@@ -1,13 +1,23 @@
 """Progress through many tickets, for a person who is watching."""
 
-from typing import TYPE_CHECKING, NoReturn
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-if TYPE_CHECKING:
+
+@dataclass(frozen=True)
+class Progress:
+    step: Callable[[], object] = lambda: None
+    print: Callable[[str], None] = print  # to standard output, without breaking the bar
+
+
+@contextmanager
+def progress_through(tickets: int) -> Iterator[Progress]:
+    if tickets < 2 or not sys.stderr.isatty():
+        yield Progress()
+        return
     from tqdm import tqdm
 
-
-def progress_bar(total: int) -> "tqdm[NoReturn]":
-    from tqdm import tqdm
-
-    # None turns it off unless standard error is a terminal.
-    return tqdm(total=total, unit=" tickets", leave=False, disable=None if total > 1 else True)
+    with tqdm(total=tickets, unit=" tickets", leave=False) as bar:
+        yield Progress(bar.update, bar.write)

@@ -44,6 +44,7 @@ class FullScreen(Visit):
         self._keys: deque[str] = deque(maxlen=_MOST_WAITING_KEYS)
         self._key_came = asyncio.Event()
         self._waiting = False
+        self._wants_to_leave = False
         self._redraw_due = False
 
     def press(self, keys: str) -> None:
@@ -78,6 +79,10 @@ class FullScreen(Visit):
     async def ask(self, question: Question) -> str:
         scene = self.scene
         scene.question, scene.entry = question, ""
+        # At the main menu a `*` from during a wait would only wipe a warning before it was seen.
+        if self._wants_to_leave and not scene.at_home:
+            self._keys.appendleft(MENU)
+        self._wants_to_leave = False
         while True:
             try:
                 key = await self._next_key()
@@ -103,7 +108,8 @@ class FullScreen(Visit):
             return await work
         finally:
             self._waiting = False
-            if not keep_keys:  # even `*`, which would wipe a warning before it was seen
+            if not keep_keys:
+                self._wants_to_leave = MENU in self._keys
                 self._keys.clear()
 
     async def _next_key(self) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,7 @@ class Ledger:
         self._hash_cost = hash_cost
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
+        self._looked_over = False
         self._found_damaged = False
         self._turn = threading.RLock()
 
@@ -71,7 +73,8 @@ class Ledger:
 
     def rows(self, query: str, *values: object) -> Iterator[Any]:
         with self.reading() as database:
-            yield from database.execute(query, values)
+            # Through `chain`, or a reader who stops early would close the cursor too late.
+            yield from chain(database.execute(query, values))
 
     def add(self, table: str, **values: object) -> int:
         """Names come from our own code, never from a user."""
@@ -95,8 +98,9 @@ class Ledger:
         """Sound, as far as a moment's look can tell, and writable."""
         with self.reading() as database:
             (pages,) = database.execute("PRAGMA page_count").fetchone()
-            if pages <= _PAGES_CHECKED_AT_START:
+            if not self._looked_over and pages <= _PAGES_CHECKED_AT_START:
                 self._require_sound(database)
+            self._looked_over = True
         with self.writing() as database:
             database.execute(f"PRAGMA user_version = {FORMAT}")
 

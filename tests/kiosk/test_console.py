@@ -243,6 +243,13 @@ def test_staff_pause_sales_and_print_the_report(shop):
     assert {"pause", "slip", "resume", "pin accepted"} <= set(kinds)
 
 
+def test_a_star_pressed_while_a_slip_prints_still_leaves_the_staff_menu(shop):
+    console = staff_console(shop)
+    console.press("8\r", then_wait=0.1)
+    console.press("*", then_wait=3)
+    assert console.at_home
+
+
 def hammer(shop, key_count, size):
     chance, console = random.Random(key_count), Console(shop, *size)
     staff.set_pin(shop.ledger, PIN, "test")

@@ -84,6 +84,15 @@ def test_bad_usage_is_one_message_and_no_ticket(arguments, complaint, state_dir)
     assert not state_dir.exists()
 
 
+def test_a_reader_who_stops_early_gets_no_traceback_and_no_invitation_to_retry():
+    kiosk("print", 5, "--count", 40)
+    for command, exit_code in ((["tickets", "--json"], 1), (["print", 1], 4)):
+        with start_kiosk(*command) as process:
+            process.stdout.close()
+            assert "Traceback" not in process.stderr.read()
+        assert process.returncode == exit_code
+
+
 def test_help_and_version():
     assert re.fullmatch(r"lottery-kiosk \d+\.\d+\.\d+\n", kiosk("--version").out)
     assert "exit codes" in kiosk("--help").out
