@@ -20,7 +20,8 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
 
 def stop_on_signals(interrupt: bool = True) -> asyncio.Event:
     stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGHUP, *[signal.SIGINT] * interrupt):
+    hang_up = signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN  # as it is under nohup
+    for number in (signal.SIGTERM, *[signal.SIGHUP] * hang_up, *[signal.SIGINT] * interrupt):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     return stop
 

@@ -5,13 +5,14 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kiosk.errors import Refused
+from kiosk.errors import LedgerFault, Refused
 from kiosk.ledger import tickets
 from kiosk.ledger.drawings import Drawing, find_drawing
 from kiosk.ledger.sales import checked_reason
 from kiosk.ledger.states import State
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
+from kiosk.lottery.numbers import rows_of
 from kiosk.lottery.prizes import Payout, count_matches, parse_winning_numbers
 from kiosk.lottery.terms import Terms
 from kiosk.text import spaced
@@ -121,7 +122,12 @@ def check(ledger: Ledger, code: str) -> Verdict:
     with ledger.reading():
         ticket = tickets.with_code(ledger, code)
         drawing = find_drawing(ledger, ticket.drawing)
-        return judge(ticket, drawing.terms, standing_result(ledger, drawing))
+        terms = drawing.terms
+        if ticket.rows != rows_of(ticket.number, terms.max_val, terms.num_nums):
+            raise LedgerFault(
+                f"The record of ticket {ticket.number} was altered. Run `kiosk audit`."
+            )
+        return judge(ticket, terms, standing_result(ledger, drawing))
 
 
 def winners(ledger: Ledger, drawing: Drawing) -> Iterator[Verdict]:

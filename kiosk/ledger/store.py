@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import datetime
 from importlib.resources import files
 from itertools import chain
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
@@ -151,7 +152,7 @@ class Ledger:
                     raise self._fault("was replaced while in use. Restart the kiosk.")
                 database.execute(begin)
             try:
-                with self._faults_explained(sqlite3.Error), database:
+                with self._faults_explained((sqlite3.Error, JSONDecodeError)), database:
                     yield database
             except LedgerFault:
                 self.close()  # a file opened read-only stays so until it is opened again
@@ -224,7 +225,7 @@ class Ledger:
 
     @contextmanager
     def _faults_explained(
-        self, kinds: type[Exception] | tuple[type[Exception], ...] = (sqlite3.Error, OSError)
+        self, kinds: tuple[type[Exception], ...] = (sqlite3.Error, OSError)
     ) -> Iterator[None]:
         try:
             yield
@@ -235,7 +236,9 @@ class Ledger:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self._damaged() from error
-            raise self._fault(_FAULTS.get(code, f"failed: {error}.")) from error
+            raise self._fault(
+                _FAULTS.get(code, f"has a record that can't be used: {error}.")
+            ) from error
 
     def _fault(self, problem: str) -> LedgerFault:
         return LedgerFault(

@@ -158,7 +158,8 @@ class Seller:
             await self._survey()
             _require_clear(self._stops_printing, None if realigns else self._misalignment())
             await asyncio.to_thread(begin)
-            _, trouble = await self._press.print(sheet, self._last_print)
+            # Staff have just put the forms in place, and cutting off a stub would move them.
+            _, trouble = await self._press.print(sheet, None if realigns else self._last_print)
             await self._survey(ask_printer=False)
             if trouble:
                 raise NotReady(trouble)

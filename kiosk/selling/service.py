@@ -5,7 +5,7 @@ import json
 import os
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -23,7 +23,7 @@ async def serving(seller: Seller, path: Path) -> AsyncIterator[None]:
 
     async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         # A client that leaves or overruns the line limit, or our own exit, just ends the talk.
-        with suppress(ConnectionError, ValueError, asyncio.CancelledError):
+        with closing(writer), suppress(ConnectionError, ValueError, asyncio.CancelledError):
             while request := await reader.readline():
                 try:
                     answer = {"result": await _fill(seller, request, reader.at_eof)}
@@ -31,7 +31,6 @@ async def serving(seller: Seller, path: Path) -> AsyncIterator[None]:
                     answer = {"error": type(error).__name__, "message": str(error)}
                 writer.write(json.dumps(answer, default=str).encode() + b"\n")
                 await writer.drain()
-        writer.close()
 
     path.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)

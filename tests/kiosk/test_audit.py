@@ -9,6 +9,7 @@ import pytest
 from kiosk.lottery.fairness import Sample, chi_square_tail
 from kiosk.lottery.numbers import rows_of
 from tests.support.commands import kiosk
+from tests.support.rig import codes_on
 
 FORGED = 30000000011
 
@@ -64,6 +65,18 @@ def test_tampering_by_sql_is_found_and_named(database, tampering, finding):
     done = kiosk("audit")
     assert done.exit_code == 1
     assert finding.format(*numbers, forged=FORGED) in done.out
+
+
+@pytest.mark.parametrize("rows", ["[[1,2,3,4,5,6]]", "nonsense"])
+def test_a_ticket_edited_into_a_winner_is_not_paid(configure, state_dir, rows):
+    configure('[prizes]\n6 = "10"')
+    (code,) = codes_on([kiosk("print", 1).out])
+    kiosk("close")
+    kiosk("result", 1, "1 2 3 4 5 6", "--yes")
+    with closing(sqlite3.connect(state_dir / "demo.db")) as database, database:
+        database.execute("UPDATE tickets SET rows = ?", [rows])
+    done = kiosk("pay", code, "--yes")
+    assert (done.exit_code, "record" in done.err) == (1, True)
 
 
 def test_the_seal_is_what_the_docs_say(database):

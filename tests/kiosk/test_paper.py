@@ -118,6 +118,7 @@ def test_after_an_interruption_only_unmarked_forms_wait_to_be_lined_up(open_shop
         with pytest.raises(NotReady, match="kiosk align"):
             shop.order()
         shop.run(shop.seller.print_ruler("test"))
+        assert len(shop.printer.paper.cut_off) == 1  # a second cut would have moved the forms
     assert shop.came_out_whole(shop.order().ticket)
 
 

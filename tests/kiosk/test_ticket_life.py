@@ -1,5 +1,6 @@
 """The six rules of a ticket's life, under every fault at every byte, and under any mixture."""
 
+import random
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -90,10 +91,12 @@ class ADayInTheShop(RuleBasedStateMachine):
         with suppress(NotReady):
             self.shop.order(draws)
 
-    @rule(fault=st.sampled_from(Fault), byte=st.integers(0, 350), draws=st.integers(1, 5))
-    def order_into_a_fault(self, fault, byte, draws):
-        self.shop.printer.cause_after(fault, byte)
-        self.order(draws)
+    @rule(seed=st.integers())
+    def mend_then_order_into_a_fault(self, seed):
+        chance = random.Random(seed)  # evenly, where hypothesis would favour the first few
+        self.mend_and_wait(2)
+        self.shop.printer.cause_after(chance.choice(list(Fault)), chance.randrange(350))
+        self.order(chance.randint(1, 5))
 
     @rule(lines=st.integers(0, 20))
     def order_on_the_end_of_the_roll(self, lines):
@@ -133,7 +136,7 @@ class ADayInTheShop(RuleBasedStateMachine):
 
 
 TestADayInTheShop = ADayInTheShop.TestCase
-TestADayInTheShop.settings = settings(max_examples=40, stateful_step_count=20)
+TestADayInTheShop.settings = settings(max_examples=80, stateful_step_count=20)
 
 
 @pytest.mark.soak
