@@ -45,5 +45,5 @@ uninstall:
 	@touch $@
 
 .venv/.test .venv/.lint: .venv/.%: .venv/.product
-	@$(PIP) --editable ".[evdev,$*]" >&2
+	@$(PIP) --editable ".[$*]" >&2
 	@touch $@

@@ -18,8 +18,8 @@ warn_of_lock_down() {
 
 install_packages() {
     local needed=(python3-venv libusb-1.0-0 kbd console-setup-linux) missing=() package
-    # Only these two have a ready-built evdev.
-    [[ $(dpkg --print-architecture) =~ ^(amd64|arm64)$ ]] || needed+=(gcc python3-dev)
+    # Elsewhere, as on a Raspberry Pi, evdev has to be compiled.
+    [ "$(uname -m)" = x86_64 ] || needed+=(gcc libc6-dev python3-dev)
     for package in "${needed[@]}"; do
         [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
             missing+=("$package")
