@@ -2,7 +2,13 @@
 
 
 class KioskError(Exception):
+    """`for_public` is a few words for the kiosk's screen, without paths or remedies."""
+
     exit_code = 1
+
+    def __init__(self, message: str, for_public: str = "") -> None:
+        super().__init__(message)
+        self.for_public = for_public or message.removesuffix(".")
 
 
 class Refused(KioskError):
@@ -11,10 +17,6 @@ class Refused(KioskError):
 
 class LedgerFault(KioskError):
     """The ledger can't be read or written."""
-
-    def __init__(self, message: str, for_public: str = "The ledger can't be used") -> None:
-        super().__init__(message)
-        self.for_public = for_public
 
 
 class UsageError(KioskError):

@@ -16,7 +16,7 @@ _LEAVE_CHINESE_MODE = b"\x1c."  # FS .
 _FEED_TO_BLACK_MARK = b"\x1d\x0c"  # GS FF
 _TEAR_BAR_MM = 30
 # Nearly every printer has these, whereas the library would take its euro from a Greek page.
-_COMMON_PAGES = ("CP437", "CP858", "CP1252")
+_COMMON_PAGES = ("CP437", "CP858")
 
 
 def _import_escpos() -> None:
@@ -60,6 +60,11 @@ class Encoder:
         self._line_spacing = line_spacing
         self._line_dots = line_spacing or LINE_DOTS
         self._black_mark = black_mark
+        self._slots: dict[str, int] = {}  # the code pages, in order of preference
+        for slot, page in sorted(
+            profile.code_pages.items(), key=lambda p: (p[1] not in _COMMON_PAGES, p[0])
+        ):
+            self._slots.setdefault(page, slot)
 
     def encode(self, sheet: Sheet, clear_stub: bool = False) -> Job:
         """`clear_stub` first ends whatever an interrupted job left, and cuts it off."""
@@ -97,16 +102,22 @@ class Encoder:
         elif not self._black_mark:  # line feeds, since some of these printers ignore ESC J
             printer._raw(b"\n" * -(-_TEAR_BAR_MM * DOTS_PER_MM // self._line_dots))
 
+    def printable(self, text: str) -> str:
+        """The text with `?` for each character that `encode` would refuse."""
+        return "".join(character if self._page_with(character) else "?" for character in text)
+
+    def _page_with(self, character: str) -> str | None:
+        if not character.isprintable():
+            return None
+        having = (
+            page for page in self._slots if character.isascii() or character in code_page(page)
+        )
+        return next(having, None)
+
     def _pages_for(self, text: str) -> dict[str, int]:
-        if not text.isprintable():
-            raise Unprintable("a control character")
-        slots = {page: slot for slot, page in sorted(self._profile.code_pages.items())[::-1]}
-        pages = {"CP437": 0}
-        for character in sorted(set(text)):
-            if character.isascii():
-                continue
-            having = (p for p in (*_COMMON_PAGES, *reversed(slots)) if character in code_page(p))
-            if not (page := next((page for page in having if page in slots), None)):
+        pages = {}
+        for character in sorted(set(text) | {" "}):
+            if not (page := self._page_with(character)):
                 raise Unprintable(f'"{character}"')
-            pages[page] = slots[page]
+            pages[page] = self._slots[page]
         return pages

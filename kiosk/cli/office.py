@@ -12,6 +12,7 @@ from kiosk.cli.setup import Setup
 from kiosk.errors import NotReady, Refused, UsageError
 from kiosk.ledger import audit as auditing
 from kiosk.ledger import drawings, results, sales, staff, tickets
+from kiosk.ledger.backup import back_up
 from kiosk.text import counted, inert, spaced
 from kiosk.wording import closing_lines, payment_lines
 
@@ -87,7 +88,7 @@ def audit(setup: Setup, arguments: Namespace) -> int:
 
 
 def backup(setup: Setup, arguments: Namespace) -> int:
-    setup.ledger().back_up(arguments.file)
+    back_up(setup.ledger(), arguments.file)
     print(f"Copied the ledger to {inert(str(arguments.file))}.")
     return 0
 

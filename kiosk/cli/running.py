@@ -29,7 +29,7 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
     from kiosk.selling.service import serving
 
     settings, seller = setup.settings, setup.seller()
-    seller.watchers.append(lambda: systemd.notify(f"STATUS={seller.standing.words}"))
+    seller.on_change(lambda: systemd.notify(f"STATUS={seller.standing.words}"))
     async with printer_or_owner(setup.ledger_path) as other_kiosk:
         if other_kiosk:
             raise NotReady(f"Another kiosk is already running on {setup.ledger_path}.")

@@ -67,6 +67,7 @@ class Setup:
         return Policy(
             Terms(settings.max_val, settings.num_nums, price, sales.currency, prizes),
             max_rows=settings.max_rows,
+            demo=settings.demo,
             needs_credit=sales.needs_credit,
             seed_from_clock=settings.seed_source == "clock",
             sell_when_low=settings.printer.sell_when_low,

@@ -35,7 +35,7 @@ class Home:
         self._roll = roll
         self._checker = Checker(ledger)
         self._staff_menu = StaffMenu(visit, seller, ledger)
-        seller.watchers.append(self._show_standing)
+        seller.on_change(self._show_standing)
         self._show_standing()
 
     async def run(self) -> None:

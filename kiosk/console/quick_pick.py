@@ -44,8 +44,7 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
     try:
         sale = await visit.wait("Printing your ticket...", seller.sell(order))
     except KioskError as error:
-        why = f"{seller.standing.obstacle}." if seller.standing.obstacle else str(error)
-        visit.say(f"No ticket was issued. {why}", urgent=True)
+        visit.say(f"No ticket was issued. {error.for_public}.", urgent=True)
     else:
         _hand_over(visit, sale)
 

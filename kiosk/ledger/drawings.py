@@ -60,7 +60,8 @@ def require_same_terms(drawing: Drawing, terms: Terms) -> None:
     if differences := drawing.terms.differences(terms):
         raise UsageError(
             f"Drawing {drawing.id} is being sold with {differences}. Put the settings back, "
-            "or end the drawing with `kiosk close`."
+            "or end the drawing with `kiosk close`.",
+            "The settings differ from the open drawing's",
         )
 
 

@@ -14,10 +14,6 @@ class Print:
     cause: str | None
 
     @property
-    def left_a_stub(self) -> bool:
-        return self.state in (State.PRINTING, State.UNCONFIRMED)
-
-    @property
     def was_interrupted(self) -> bool:
         return self.cause is not None
 
@@ -28,6 +24,11 @@ def last_print(ledger: Ledger) -> Print | None:
         LEFT JOIN tickets ON tickets.id = ticket ORDER BY prints.id DESC LIMIT 1"""
     )
     return Print(row[0], row[1], State(row[2]), row[3]) if row else None
+
+
+def left_a_stub(ledger: Ledger) -> bool:
+    last = last_print(ledger)
+    return bool(last and last.state is State.UNCONFIRMED)
 
 
 def begin_print(ledger: Ledger, ticket_id: int | None = None) -> None:

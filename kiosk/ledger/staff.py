@@ -63,7 +63,10 @@ def is_paused(ledger: Ledger) -> bool:
 
 def require_not_paused(ledger: Ledger) -> None:
     if is_paused(ledger):
-        raise Refused("Sales are paused. Resume them in the staff menu, or with `kiosk resume`.")
+        raise Refused(
+            "Sales are paused. Resume them in the staff menu, or with `kiosk resume`.",
+            "Staff have paused them",
+        )
 
 
 def set_paused(ledger: Ledger, paused: bool, actor: str) -> None:

@@ -1,37 +1,30 @@
-"""The ledger's file: making it, opening it, transactions and copies."""
+"""An open ledger: its transactions, and the watch kept on its file."""
 
 import hashlib
-import os
 import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import datetime
-from importlib.resources import files
 from itertools import chain
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
-from kiosk.errors import LedgerFault, Refused
-from kiosk.files import appearing_whole, make_folder
+from kiosk.errors import LedgerFault
+from kiosk.ledger.database import (
+    FORMAT,
+    HASH_COST,
+    connect,
+    empty_in_memory,
+    looks_sound,
+    make_file,
+)
+from kiosk.ledger.faults import DAMAGED, DISK_FULL, fault, problem_behind
 
-FORMAT = 1
-APPLICATION_ID = 0x4C4F544B  # "LOTK"
-HASH_COST = 1024  # a few milliseconds
-_BUSY_SECONDS = 5
 _PAGES_CHECKED_AT_START = 4096  # 16 MB; checking more would keep the first customer waiting
 _RESERVE_BYTES = 256 * 1024
-
-_RESTORE = "It was left as it is. Restore a backup, as the operator's guide describes."
-_FAULTS = {
-    sqlite3.SQLITE_FULL: "can't grow, because the disk is full. Free some space.",
-    sqlite3.SQLITE_READONLY: "is read-only. Check the disk and the file's permissions.",
-    sqlite3.SQLITE_CANTOPEN: "can't be opened. Check its permissions, or use sudo.",
-    sqlite3.SQLITE_BUSY: "is locked by another program. End that program.",
-    sqlite3.SQLITE_IOERR: "can't be read or written. Check that the disk is sound and has space.",
-}
 
 
 class Ledger:
@@ -49,7 +42,7 @@ class Ledger:
     ) -> None:
         self.path = path
         self._clock = clock
-        self._create = create
+        self._may_create = create
         self._hash_cost = hash_cost
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
@@ -99,8 +92,9 @@ class Ledger:
         """Sound, as far as a moment's look can tell, and writable."""
         with self.reading() as database:
             (pages,) = database.execute("PRAGMA page_count").fetchone()
-            if not self._looked_over and pages <= _PAGES_CHECKED_AT_START:
-                self._require_sound(database)
+            due = not self._looked_over and pages <= _PAGES_CHECKED_AT_START
+            if due and not looks_sound(database):
+                raise self._fault(DAMAGED)
             self._looked_over = True
         with self.writing() as database:
             database.execute(f"PRAGMA user_version = {FORMAT}")
@@ -109,27 +103,10 @@ class Ledger:
         """Stop before the disk is quite full, so that a sale begun can also be finished."""
         with self._faults_explained():
             if shutil.disk_usage(self.path.parent).free < _RESERVE_BYTES:
-                raise self._fault(_FAULTS[sqlite3.SQLITE_FULL])
+                raise self._fault(DISK_FULL)
 
     def damage(self) -> list[str]:
         return [problem for (problem,) in self.rows("PRAGMA integrity_check") if problem != "ok"]
-
-    def back_up(self, target: Path) -> None:
-        if not self.exists():
-            raise Refused(f"There is no ledger at {self.path} yet.")
-        if os.path.lexists(target):
-            raise Refused(
-                f"{target} already exists, and a backup replaces nothing. Name a new file."
-            )
-        with self.reading() as database:
-            try:
-                with appearing_whole(target) as draft, closing(sqlite3.connect(draft)) as copy:
-                    database.backup(copy)
-                    copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
-                    self._require_sound(copy)
-            except (OSError, sqlite3.OperationalError) as error:
-                why = getattr(error, "strerror", error)
-                raise Refused(f"Can't write the backup {target}: {why}.") from error
 
     def close(self) -> None:
         with self._turn:
@@ -144,7 +121,7 @@ class Ledger:
                 yield self._connection  # part of a larger one
                 return
             if self._found_damaged:
-                raise self._damaged()
+                raise self._fault(DAMAGED)
             with self._faults_explained():
                 database = self._connection = self._connection or self._connect()
                 # Commits to a deleted or replaced file would succeed, and be lost.
@@ -160,68 +137,11 @@ class Ledger:
 
     def _connect(self) -> sqlite3.Connection:
         if not self._inode and not self.exists():
-            if not self._create:
-                return self._lay_out(sqlite3.connect(":memory:", check_same_thread=False))
-            self._make_file()
+            if not self._may_create:
+                return empty_in_memory()
+            make_file(self.path, self._hash_cost)
         self._inode = self._inode or self.path.stat().st_ino
-        database = sqlite3.connect(
-            f"{self.path.absolute().as_uri()}?mode=rw",
-            _BUSY_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-            uri=True,
-        )
-        try:
-            self._require_our_format(database)
-            if self._create:
-                database.execute("PRAGMA journal_mode = WAL")  # a restored backup isn't yet
-            database.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-        except BaseException:
-            database.close()
-            raise
-        return database
-
-    def _require_our_format(self, database: sqlite3.Connection) -> None:
-        (application,) = database.execute("PRAGMA application_id").fetchone()
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT:
-            raise self._fault(
-                f"has format {version}, from a newer release; this one reads format {FORMAT}. "
-                "It was left as it is. Upgrade lottery-kiosk."
-            )
-        if (application, version) != (APPLICATION_ID, FORMAT):
-            raise self._fault(f"is empty, damaged or no ledger at all. {_RESTORE}")
-
-    def _require_sound(self, database: sqlite3.Connection) -> None:
-        if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            raise self._damaged()
-
-    def _damaged(self) -> LedgerFault:
-        self._found_damaged = True  # for good: the next query might just miss the bad page
-        return self._fault(f"is damaged. {_RESTORE}")
-
-    def _make_file(self) -> None:
-        make_folder(self.path.parent)
-        if Path(f"{self.path}-wal").exists() and not self.exists():
-            raise self._fault(f"is missing, though its -wal file is there. {_RESTORE}")
-        with (
-            suppress(FileExistsError),  # another process was quicker
-            appearing_whole(self.path) as draft,
-            closing(sqlite3.connect(draft)) as database,
-        ):
-            database.execute("PRAGMA synchronous = OFF")  # the finished draft is synced once
-            self._lay_out(database).execute("PRAGMA journal_mode = WAL")
-
-    def _lay_out(self, database: sqlite3.Connection) -> sqlite3.Connection:
-        database.isolation_level = None
-        database.executescript(
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-            + files("kiosk.ledger").joinpath("schema.sql").read_text()
-        )
-        database.execute(
-            "INSERT INTO code_hashing VALUES (?, ?)", (os.urandom(16), self._hash_cost)
-        )
-        return database
+        return connect(self.path, for_selling=self._may_create)
 
     @contextmanager
     def _faults_explained(
@@ -230,17 +150,8 @@ class Ledger:
         try:
             yield
         except kinds as error:
-            if isinstance(error, OSError):
-                advice = " Use sudo." if isinstance(error, PermissionError) else ""
-                raise self._fault(f"can't be used: {error.strerror}.{advice}") from error
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                raise self._damaged() from error
-            raise self._fault(
-                _FAULTS.get(code, f"has a record that can't be used: {error}.")
-            ) from error
+            raise self._fault(problem_behind(error)) from error
 
     def _fault(self, problem: str) -> LedgerFault:
-        return LedgerFault(
-            f"The ledger {self.path} {problem}", f"The ledger {problem.partition('.')[0]}"
-        )
+        self._found_damaged |= problem == DAMAGED  # for good: the next query might miss the page
+        return fault(self.path, problem)

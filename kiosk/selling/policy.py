@@ -11,6 +11,7 @@ from kiosk.lottery.terms import Terms
 class Policy:
     terms: Terms
     max_rows: int
+    demo: bool
     needs_credit: bool
     seed_from_clock: bool
     sell_when_low: bool

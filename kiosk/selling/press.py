@@ -4,16 +4,17 @@ import asyncio
 import logging
 from collections import deque
 
-from drivers.printer.encoder import Encoder
+from drivers.printer.encoder import Encoder, Unprintable
 from drivers.printer.printer import Outcome, Printer
-from drivers.printer.sheet import Sheet
-from kiosk.errors import LedgerFault
-from kiosk.ledger.prints import Print, advance_print
+from drivers.printer.sheet import BUFFER_BYTES, Sheet
+from kiosk.errors import LedgerFault, UsageError
+from kiosk.ledger.prints import advance_print
 from kiosk.ledger.states import State
 from kiosk.ledger.store import Ledger
 
 log = logging.getLogger(__name__)
 
+_BUFFER_SPARE = 100  # for the questions that travel with a job
 _STATES = {
     Outcome.ACKNOWLEDGED: State.PRINTED,
     Outcome.DELIVERED: State.SENT,
@@ -33,6 +34,20 @@ class Press:
         self._ledger_proven = False
         self.give_up_on_print("The kiosk stopped while printing")
 
+    def require_printable(self, sheet: Sheet) -> None:
+        try:
+            size = len(self.encoder.encode(sheet, clear_stub=True).data) + _BUFFER_SPARE
+        except Unprintable as what:
+            raise UsageError(
+                f"This printer can't print {what}. Change ticket.footer, sales.currency or "
+                "terminal, or name the printer's model in printer.profile."
+            ) from None
+        if size > BUFFER_BYTES:
+            raise UsageError(
+                f"That would take {size:,} bytes, but a printer's buffer holds {BUFFER_BYTES:,}. "
+                "Shorten ticket.footer or ticket.form_lines, or lower MAX_ROWS."
+            )
+
     def give_up_on_print(self, cause: str) -> None:
         """If the ledger holds a print as under way, nobody will ever confirm it."""
         self._unrecorded.append((State.UNCONFIRMED, cause))
@@ -48,9 +63,9 @@ class Press:
         if self._unrecorded or not self._ledger_proven:
             await asyncio.to_thread(self._write_records)
 
-    async def print(self, sheet: Sheet, previous: Print | None) -> tuple[State, str | None]:
+    async def print(self, sheet: Sheet, after_stub: bool) -> tuple[State, str | None]:
         """Send a sheet whose `printing` record is on disk. Gives its state, and what went wrong."""
-        job = self.encoder.encode(sheet, clear_stub=bool(previous and previous.left_a_stub))
+        job = self.encoder.encode(sheet, clear_stub=after_stub)
         state = _STATES[await self.printer.print(job)]
         interrupted = state is State.UNCONFIRMED
         self._unrecorded.append((state, self.printer.condition.value if interrupted else None))

@@ -97,6 +97,11 @@ def test_a_printer_with_no_cutter_or_barcodes(open_shop, settings):
     assert tear_feed == "\n" * 7
 
 
+def test_free_text_on_a_slip_stays_text(shop):
+    shop.run(shop.seller.print_slip(["Reason: £\x1b@ 彩"], "test"))
+    assert shop.printer.paper.lines[-1] == "Reason: £?@ ?"
+
+
 def test_forms_make_every_ticket_and_slip_one_length(open_shop):
     shop = open_shop(ticket={"form_lines": 24})
     shop.order(1)
