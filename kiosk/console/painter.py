@@ -11,7 +11,8 @@ from kiosk.console.visit import Status
 _STAGE_COLUMNS, _STAGE_ROWS = 80, 25
 _BAND_ROWS = 7  # the pictures above the words
 _DISPLAY_WIDTH = 34
-_WIDEST_PAPER = 42
+_WIDEST_PAPER = 48  # that leaves room for the menu beside it
+_NARROWEST_BAND = 40
 _HINT = ["", "Type a number,", "then press Enter", "", ""]
 
 
@@ -40,7 +41,7 @@ def paint(canvas: Canvas, scene: Scene, status: Status, demo: bool) -> None:
     free = canvas.rows - 2 - len(foot)
     rows = max(min(free, _STAGE_ROWS), 1)
     stage = _Area(canvas, 1 + max(free - rows, 0) // 2, left, rows, columns)
-    if columns >= 74 and rows >= 20:
+    if columns >= 74 and rows >= 20 and all(len(line) <= _WIDEST_PAPER for line in scene.paper):
         _paint_roomy(stage, scene)
     else:
         _paint_small(stage, scene)
@@ -52,7 +53,7 @@ def _paint_roomy(stage: _Area, scene: Scene) -> None:
     stage.top, stage.rows = stage.top + 1, stage.rows - 1
     below_band = stage.rows - _BAND_ROWS - 1
     words = talk(scene, stage.columns + (not scene.menu), below_band)  # dice has a line of 79
-    if len(words) > below_band:  # words matter more than pictures
+    if len(words) > below_band or stage.columns < _NARROWEST_BAND:  # words come before pictures
         stage.write(talk(scene, stage.columns, stage.rows)[-stage.rows :])
         return
     stage.write(words, _BAND_ROWS + 1)
@@ -85,9 +86,9 @@ def _paint_display(stage: _Area, scene: Scene, column: int) -> None:
 
 def _paint_paper(stage: _Area, paper: list[str]) -> int:
     """Returns the width that it took."""
-    width = min(max(30, *map(len, paper)), _WIDEST_PAPER) + 2
+    width = max(30, *map(len, paper)) + 2
     lines = [" DEMO paper ".center(width - 2, "─"), *_shortened(paper, stage.rows - 1)]
-    sheet = styled((f" {line}".ljust(width)[:width] for line in lines), Style.PAPER)
+    sheet = styled((f" {line}".ljust(width) for line in lines), Style.PAPER)
     stage.write(sheet, (stage.rows - len(sheet)) // 2, stage.columns - width)
     return width
 

@@ -28,6 +28,15 @@ def test_the_demo_sells_cancels_resizes_and_restores_the_terminal():
         assert b"%d printed" % ticket["number"] not in terminal.everything_shown  # the log line
 
 
+def test_the_demo_shows_every_number_of_a_wide_ticket(configure):
+    configure("MAX_VAL = 80\nNUM_NUMS = 20\n[printer]\ncolumns = 48")
+    with Terminal() as terminal:
+        terminal.press("1\r2\r")
+        terminal.sees("Please take", "DEMO paper")
+        for row in kiosk("tickets", "--json").record["rows"]:
+            terminal.sees(*(" ".join(map(str, row[at : at + 9])) for at in (0, 9, 18)))
+
+
 def test_a_locked_kiosk_with_numlock_off_a_real_driver_and_a_fault(rig):
     with Terminal("run", "--locked") as terminal:
         terminal.sees("Printer ready")
