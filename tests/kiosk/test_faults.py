@@ -105,6 +105,7 @@ def test_the_tail_of_a_held_ticket_proves_nothing_after_a_power_cycle(open_shop,
     shop.printer.cause(Fault.POWER_OFF)
     shop.printer.mend()
     shop.wait(5)
+    shop.assert_rules_hold()
     assert shop.printer.codes
     assert shop.last_ticket.state is State.UNCONFIRMED
 

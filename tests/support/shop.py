@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from config.schema import Settings
 from drivers.printer.protocol import Kind
 from drivers.simulator.dummy import dummy_port
-from drivers.simulator.machine import SimulatedPrinter
+from drivers.simulator.machine import Fault, SimulatedPrinter
 from kiosk.cli.setup import Setup
 from kiosk.ledger import tickets
 from kiosk.ledger.sales import Order
@@ -23,6 +23,12 @@ OPENING_TIME = datetime(2027, 3, 1, 9, tzinfo=UTC)
 
 class WatchedPrinter(SimulatedPrinter):
     before_write = staticmethod(lambda data: None)
+
+    lost_power_while_held = False
+
+    def cause(self, fault):
+        super().cause(fault)
+        self.lost_power_while_held |= {Fault.POWER_OFF, Fault.HELD_LINE} <= self.faults
 
     def write(self, data):
         self.before_write(data)
@@ -166,4 +172,7 @@ class Shop:
         for code in self.printer.codes:
             ticket = tickets.with_code(self.ledger, code)
             body = "\n".join(self.setup.layout.body(ticket.number, ticket.rows)).lstrip()
-            assert body in "\n".join(self.printer.paper.lines), "rule 5: the code comes last"
+            if body not in "\n".join(self.printer.paper.lines):
+                # The one way to a code without its rows: the tail outlives the printer's buffer.
+                assert self.printer.lost_power_while_held, "rule 5: the code comes last"
+                assert ticket.state is State.UNCONFIRMED, "rule 5: and the record warns of it"
