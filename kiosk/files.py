@@ -31,11 +31,11 @@ def appearing_whole(path: Path) -> Iterator[Path]:
     os.close(open_private(draft, os.O_WRONLY | os.O_EXCL))
     try:
         yield draft
-        _sync(draft)
+        sync(draft)
         _rename_unless_taken(draft, path)
     finally:
         draft.unlink(missing_ok=True)
-    _sync(path.parent)
+    sync(path.parent)
 
 
 def _rename_unless_taken(draft: Path, path: Path) -> None:
@@ -47,7 +47,7 @@ def _rename_unless_taken(draft: Path, path: Path) -> None:
         draft.rename(path)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

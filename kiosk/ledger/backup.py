@@ -6,10 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 from kiosk.errors import Refused
-from kiosk.files import appearing_whole
+from kiosk.files import appearing_whole, sync
 from kiosk.ledger.database import looks_sound
 from kiosk.ledger.faults import DAMAGED, fault
 from kiosk.ledger.store import Ledger
+
+_PAGES_AT_A_TIME = 1024
 
 
 def back_up(ledger: Ledger, target: Path) -> None:
@@ -20,7 +22,8 @@ def back_up(ledger: Ledger, target: Path) -> None:
     with ledger.reading() as database:
         try:
             with appearing_whole(target) as draft, closing(sqlite3.connect(draft)) as copy:
-                database.backup(copy)
+                # A little at a time: a sale's commit would queue behind one great sync at the end.
+                database.backup(copy, pages=_PAGES_AT_A_TIME, progress=lambda *_: sync(draft))
                 copy.execute("PRAGMA journal_mode = DELETE")  # one file, readable anywhere
                 if not looks_sound(copy):
                     raise fault(ledger.path, DAMAGED)
