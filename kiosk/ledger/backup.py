@@ -20,6 +20,8 @@ def back_up(ledger: Ledger, target: Path) -> None:
     if os.path.lexists(target):
         raise Refused(f"{target} already exists, and a backup replaces nothing. Name a new file.")
     with ledger.reading() as database:
+        # A first read fixes the moment. Without it, each sale would start the copy again.
+        ledger.row("SELECT 1 FROM code_hashing")
         try:
             with appearing_whole(target) as draft, closing(sqlite3.connect(draft)) as copy:
                 # A little at a time: a sale's commit would queue behind one great sync at the end.

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from kiosk.errors import LedgerFault
+from kiosk.ledger.backup import back_up
 from kiosk.ledger.states import State
 from tests.support.commands import kiosk, kiosk_process
 from tests.support.console import Console
@@ -113,6 +114,21 @@ def test_root_leaves_only_files_that_the_folders_owner_can_open(state_dir):
     os.chown(state_dir, 4321, 4321)
     kiosk("print", 1)
     assert {path.stat().st_uid for path in state_dir.iterdir()} == {4321}
+
+
+def test_a_backup_is_of_one_moment_though_sales_go_on(shop, monkeypatch, tmp_path):
+    def sell_between_steps(_):
+        assert len(shop.tickets) < 100, "the copy keeps starting again"
+        shop.order()
+
+    shop.order()
+    monkeypatch.setattr("kiosk.ledger.backup._PAGES_AT_A_TIME", 5)
+    monkeypatch.setattr("kiosk.ledger.backup.sync", sell_between_steps)
+    back_up(shop.setup.ledger(), tmp_path / "copy.db")
+    with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
+        assert copy.execute("SELECT count(*) FROM tickets").fetchone() == (1,)
+    assert len(shop.tickets) > 3
+    shop.setup.close()
 
 
 def test_a_ledger_of_format_1_still_opens_whole(state_dir):
