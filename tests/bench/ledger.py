@@ -4,7 +4,8 @@ import asyncio
 import random
 import subprocess
 import time
-from contextlib import closing, suppress
+from collections import namedtuple
+from contextlib import asynccontextmanager, closing, suppress
 from statistics import median
 
 from config.loader import load_settings
@@ -27,6 +28,8 @@ COMMANDS = (
     "backup copy.db",
 )
 
+Kiosk = namedtuple("Kiosk", "rig sell ledger")
+
 
 def fill(setup, order, count):
     """Through the product's own code, but with no printer and few commits."""
@@ -45,49 +48,59 @@ async def timed(work):
     return time.monotonic() - began
 
 
-async def beside_sales(command, folder, sell):
+async def beside_sales(command, kiosk):
     """The command's seconds and megabytes, and the slowest sale while it ran."""
     began, megabytes, slowest = time.monotonic(), 0, 0
     with subprocess.Popen(
-        [*COMMAND, *command.split()], stdout=subprocess.DEVNULL, cwd=folder
+        [*COMMAND, *command.split()], stdout=subprocess.DEVNULL, cwd=kiosk.rig.path.parent
     ) as run:
         while run.poll() is None:
             with suppress(OSError):
                 megabytes = max(megabytes, process_figure(run.pid, "status", "VmHWM") / 1024)
-            slowest = max(slowest, await timed(sell()))
+            slowest = max(slowest, await timed(kiosk.sell()))
             with suppress(subprocess.TimeoutExpired):
                 run.wait(0.05)
     assert run.returncode == 0, command
     return time.monotonic() - began, megabytes, slowest
 
 
-async def measure(count):
+@asynccontextmanager
+async def running_kiosk(count):
     with scratch_kiosk(PRIZES) as rig, closing(Setup(load_settings())) as setup:
         order = sales.Order(5, setup.policy.terms, "bench")
         fill(setup, order, count)
         with Terminal(command=COMMAND) as terminal:
             terminal.sees("Printer ready", seconds=60)
             async with setup.counter() as counter:
-                sale = median([await timed(counter.sell(order)) for _ in range(200)])
-                codes = codes_on(rig.lines)
-                runs = [
-                    await beside_sales(command, rig.path.parent, lambda: counter.sell(order))
-                    for command in COMMANDS
-                ]
-        ledger = setup.ledger()
-        check = median([await timed(asyncio.to_thread(results.check, ledger, c)) for c in codes])
-    return sale, check, runs
+                yield Kiosk(rig, lambda: counter.sell(order), setup.ledger())
+
+
+async def sales_and_checks(*kiosks):
+    """Median seconds at each kiosk. They take turns, as the machine's speed drifts."""
+    sold = [[await timed(kiosk.sell()) for kiosk in kiosks] for _ in range(200)]
+    checked = [
+        [
+            await timed(asyncio.to_thread(results.check, kiosk.ledger, code))
+            for kiosk, code in zip(kiosks, codes, strict=True)
+        ]
+        for codes in zip(*(codes_on(kiosk.rig.lines) for kiosk in kiosks), strict=True)
+    ]
+    return [list(map(median, zip(*turns, strict=True))) for turns in (sold, checked)]
+
+
+async def measure(count):
+    async with running_kiosk(0) as empty, running_kiosk(count) as full:
+        pairs = await sales_and_checks(empty, full)
+        return pairs, [await beside_sales(command, full) for command in COMMANDS]
 
 
 def at_scale(fewer, more):
     heading(f"A ledger of {more:,} five-row tickets")
-    empty, small, large = (asyncio.run(measure(count)) for count in (0, fewer, more))
-    for index, name in enumerate(("a sale (to an instant printer)", "a check")):
-        figure(name, large[index] * 1000, "{:.1f} ms")
-        figure("  to the same in an empty ledger", large[index] / empty[index], "{:.2f}x", 1.2)
-    for command, before, (seconds, megabytes, slowest) in zip(
-        COMMANDS, small[2], large[2], strict=True
-    ):
+    (_, small), (pairs, large) = (asyncio.run(measure(count)) for count in (fewer, more))
+    for name, (empty, full) in zip(("a sale (instant printer)", "a check"), pairs, strict=True):
+        figure(name, full * 1000, "{:.1f} ms")
+        figure("  to the same in an empty ledger", full / empty, "{:.2f}x", 1.2)
+    for command, before, (seconds, megabytes, slowest) in zip(COMMANDS, small, large, strict=True):
         limit = 2 if command.startswith("winners") and more == 100_000 else None
         figure(f"kiosk {command}", seconds, "{:.2f} s", limit)
         figure(
