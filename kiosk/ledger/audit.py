@@ -33,7 +33,10 @@ def audit(ledger: Ledger, on_ticket: Callable[[], object] = lambda: None) -> Ite
 
         samples: dict[tuple[int, int], Sample] = {}
         drawings = every_drawing(ledger)
+        ids = {drawing.id for drawing in drawings}
         for drawing in drawings:
+            if drawing.id > 1 and drawing.id - 1 not in ids:
+                yield Remark(f"The drawing before drawing {drawing.id} is gone.")
             if not drawing.seal and drawing is not drawings[-1]:
                 yield Remark(f"Drawing {drawing.id} has lost its seal.")
             try:

@@ -67,6 +67,18 @@ def test_tampering_by_sql_is_found_and_named(database, tampering, finding):
     assert finding.format(*numbers, forged=FORGED) in done.out
 
 
+def test_a_drawing_removed_whole_is_found(database):
+    kiosk("print", 1)
+    database.executescript(
+        """DELETE FROM results; DELETE FROM closings; DELETE FROM voids;
+        DELETE FROM prints WHERE ticket <= 4; DELETE FROM seal_links WHERE drawing = 1;
+        DELETE FROM tickets WHERE drawing = 1; DELETE FROM drawings WHERE id = 1"""
+    )
+    done = kiosk("audit")
+    assert (done.exit_code, done.out.count("FINDING")) == (1, 1)
+    assert "The drawing before drawing 2 is gone." in done.out
+
+
 @pytest.mark.parametrize("rows", ["[[1,2,3,4,5,6]]", "nonsense"])
 def test_a_ticket_edited_into_a_winner_is_not_paid(configure, state_dir, rows):
     configure('[prizes]\n6 = "10"')
