@@ -88,15 +88,18 @@ async def sales_and_checks(*kiosks):
     return [list(map(median, zip(*turns, strict=True))) for turns in (sold, checked)]
 
 
-async def measure(count):
-    async with running_kiosk(0) as empty, running_kiosk(count) as full:
+async def measure(fewer, more):
+    async with running_kiosk(fewer) as kiosk:
+        small = [await beside_sales(command, kiosk) for command in COMMANDS]
+    async with running_kiosk(0) as empty, running_kiosk(more) as full:
         pairs = await sales_and_checks(empty, full)
-        return pairs, [await beside_sales(command, full) for command in COMMANDS]
+        large = [await beside_sales(command, full) for command in COMMANDS]
+    return pairs, small, large
 
 
 def at_scale(fewer, more):
     heading(f"A ledger of {more:,} five-row tickets")
-    (_, small), (pairs, large) = (asyncio.run(measure(count)) for count in (fewer, more))
+    pairs, small, large = asyncio.run(measure(fewer, more))
     for name, (empty, full) in zip(("a sale (instant printer)", "a check"), pairs, strict=True):
         figure(name, full * 1000, "{:.1f} ms")
         figure("  to the same in an empty ledger", full / empty, "{:.2f}x", 1.2)
