@@ -14,6 +14,7 @@ lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+	$(BIN)/lint-imports --no-cache
 
 test-package: .venv/.test  ## Install from a wheel and from git; needs the package index
 	$(BIN)/pytest --quiet -m packaging

@@ -15,6 +15,7 @@ from config.schema import Key, Section, Settings
 
 INSTALLED_FILE = Path("/etc/lottery-kiosk/kiosk.toml")
 LARGEST_FILE = 100_000  # characters
+MOST_KEY_PARTS = 100  # TOML's reader takes memory by the square of a dotted key's length
 _BARE_VARIABLES = ("MAX_VAL", "NUM_NUMS", "MAX_ROWS")
 
 
@@ -45,9 +46,10 @@ def load_settings(named: Path | None = None) -> Settings:
     values: dict[str, Any] = {}
     if path := settings_file(named):
         values = _lower_keys(_read(path), (), str(path), origins)
-        if isinstance(folder := values.get("state_dir"), str):
-            # Relative to the file, so that every working directory finds the same ledger.
-            values["state_dir"] = path.absolute().parent / os.path.expanduser(folder)
+        for name in ("state_dir", "mirror_dir"):
+            if isinstance(folder := values.get(name), str) and not folder.startswith("~"):
+                # Relative to the file, so that every working directory finds the same ledger.
+                values[name] = path.absolute().parent / folder
     for name in _BARE_VARIABLES:
         if value := os.environ.get(name):
             values[name.lower()] = value
@@ -74,7 +76,14 @@ def _read(path: Path) -> dict[str, Any]:
             text = file.read(LARGEST_FILE + 1)
         if len(text) > LARGEST_FILE:
             raise SettingsError(f"{path}: a settings file has {LARGEST_FILE:,} characters at most.")
-        return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # pasted from a web page
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # pasted from a web page
+        for number, line in enumerate(text.split("\n"), 1):
+            if sum(bool(part.strip()) for part in line.split(".")) > MOST_KEY_PARTS:
+                raise SettingsError(
+                    f"{path}: line {number} has over {MOST_KEY_PARTS} parts between dots. "
+                    "A setting's name has three at most."
+                )
+        return tomllib.loads(text)
     except OSError as error:
         raise SettingsError(f"{path}: can't read the settings file: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -108,7 +117,7 @@ def _require_known(key: Key, origin: str, is_variable: bool = False) -> None:
         return
     same_name = [known for known in ALLOWED if known[-1] == key[-1]]
     by_text = {".".join(known): known for known in ALLOWED}
-    near = [by_text[text] for text in difflib.get_close_matches(".".join(key), by_text)]
+    near = [by_text[text] for text in difflib.get_close_matches(_shortened(".".join(key)), by_text)]
     if not (likely := same_name or near):
         names = ", ".join(_spelt(known) for known in ALLOWED if known[:-1] == key[:-1])
         advice = f"Use one of {names}." if names else "Remove it."
@@ -129,8 +138,7 @@ def _explain(error: ValidationError, origins: dict[Key, str]) -> str:
         (place for known, place in reversed(origins.items()) if known[0] == key[0]), "Settings"
     )
     problem = first["ctx"]["error"] if first["type"] == "value_error" else "is not allowed"
-    value = json.dumps(first["input"], default=str, ensure_ascii=False)
-    value = value if len(value) <= 60 else f"{value[:60]}..."
+    value = _shortened(json.dumps(first["input"], default=str, ensure_ascii=False))
     allowed = ALLOWED.get(key) or ALLOWED[key[:1]]
     return f"{origin}: {_spelt(key)} = {value} {problem}. Use {allowed}."
 
@@ -139,4 +147,8 @@ def _spelt(key: Key) -> str:
     """The key as the sample file spells it."""
     *section, name = key
     is_capital = name.upper() in (*_BARE_VARIABLES, "MAX_ROLL")
-    return ".".join([*section, name.upper() if is_capital else name])
+    return _shortened(".".join([*section, name.upper() if is_capital else name]))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:60]}..."

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from config.values import ANY_CASE, Money, Text, Whole, listed, switch, whole
+from config.values import ANY_CASE, Folder, Money, Text, Whole, listed, switch, whole
 
 GameName = Annotated[Literal["high-low", "dice", "mini-lottery"], ANY_CASE]
 Key = tuple[str, ...]
@@ -120,7 +120,8 @@ class Settings(BaseSettings):
     terminal: Text = Field(
         default="T1", min_length=1, max_length=16, description="1 to 16 plain characters"
     )
-    state_dir: Path = Field(default_factory=_default_state_dir, description="a folder's path")
+    state_dir: Folder = Field(default_factory=_default_state_dir, description="a folder's path")
+    mirror_dir: Folder | None = Field(default=None, description="a folder's path")
     journal: bool = switch(False)
     printer: PrinterSettings = PrinterSettings()
     ticket: TicketSettings = TicketSettings()
@@ -137,13 +138,6 @@ class Settings(BaseSettings):
     @property
     def demo(self) -> bool:
         return self.printer.driver == "dummy"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _expand_home(cls, values: dict[str, object]) -> dict[str, object]:
-        if isinstance(folder := values.get("state_dir"), str):
-            return values | {"state_dir": os.path.expanduser(folder)}
-        return values
 
     @classmethod
     def settings_customise_sources(
@@ -176,6 +170,13 @@ class Settings(BaseSettings):
                 [("printer", "driver")],
                 f'printer.driver = "{self.printer.driver}" needs printer.device. '
                 "`kiosk doctor` lists likely devices",
+            )
+        if self.mirror_dir and os.path.realpath(self.mirror_dir) == os.path.realpath(
+            self.state_dir
+        ):
+            yield (
+                [("mirror_dir",), ("state_dir",)],
+                "mirror_dir is state_dir, which has the mirror already. Use another disk",
             )
         if self.high_low.lowest > self.high_low.highest:
             yield (

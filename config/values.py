@@ -1,12 +1,16 @@
 """The kinds of value that a setting can have. A field's description says what it allows."""
 
 import json
+import os
 import re
 import unicodedata
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
+
+_LONGEST_PATH = 1000
 
 
 def _not_a_switch(value: object) -> object:
@@ -33,6 +37,14 @@ def _printable(value: object) -> object:
     return unicodedata.normalize("NFC", value)  # some systems store accents apart
 
 
+def _folder(value: object) -> object:
+    if not isinstance(value, str | Path):
+        return value
+    if "\0" in str(value) or len(str(value)) > _LONGEST_PATH:
+        raise ValueError("is no possible path")
+    return os.path.expanduser(value)
+
+
 def listed(value: object, separator: str = "\n") -> object:
     """A list from a variable: JSON, or plain text with a separator."""
     if not isinstance(value, str):
@@ -46,6 +58,7 @@ def listed(value: object, separator: str = "\n") -> object:
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Money = Annotated[Decimal, BeforeValidator(_amount)]
 Text = Annotated[str, BeforeValidator(_printable)]
+Folder = Annotated[Path, BeforeValidator(_folder)]
 ANY_CASE = BeforeValidator(_folded)
 
 

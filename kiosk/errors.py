@@ -8,7 +8,11 @@ class KioskError(Exception):
 
     def __init__(self, message: str, for_public: str = "") -> None:
         super().__init__(message)
-        self.for_public = for_public or message.removesuffix(".")
+        self.for_public = for_public
+
+    @property
+    def public_sentence(self) -> str:
+        return f"{self.for_public}." if self.for_public else str(self)
 
 
 class Refused(KioskError):
@@ -32,6 +36,6 @@ class NotReady(KioskError):
 
 
 class Uncertain(KioskError):
-    """Something may have been issued, so trying again could make a duplicate."""
+    """Something was or may have been done, so trying again could do it twice."""
 
     exit_code = 4

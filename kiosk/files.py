@@ -38,6 +38,22 @@ def appearing_whole(path: Path) -> Iterator[Path]:
     sync(path.parent)
 
 
+@contextmanager
+def fresh_draft(path: Path) -> Iterator[Path]:
+    """An empty file that is gone afterwards. The caller's lock makes any there a dead one."""
+
+    def remove() -> None:
+        for suffix in ("", "-journal", "-wal", "-shm"):  # SQLite would read these into a new one
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+    remove()
+    os.close(open_private(path, os.O_WRONLY | os.O_EXCL))
+    try:
+        yield path
+    finally:
+        remove()
+
+
 def _rename_unless_taken(draft: Path, path: Path) -> None:
     try:
         os.link(draft, path)

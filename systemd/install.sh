@@ -49,6 +49,7 @@ build_release() {
     "$release/bin/pip" install --quiet --disable-pip-version-check \
         --constraint ../constraints.txt "$(realpath ..)[evdev]"
     install_settings
+    # This rehearses any upgrade of the ledger, which the new service makes when it starts.
     "$release/bin/kiosk" --config "$SETTINGS" preview 1 >/dev/null ||
         fail "The new release can't use the settings or the ledger, so it was not installed."
     trap - EXIT

@@ -8,6 +8,7 @@ COMMAND=/usr/local/bin/kiosk
 
 declare -A SYSTEM_FILES=(
     [lottery-kiosk.service]=/etc/systemd/system/lottery-kiosk.service
+    [media-kiosk.mount]=/etc/systemd/system/media-kiosk.mount
     [sysusers.conf]=/etc/sysusers.d/lottery-kiosk.conf
     [udev.rules]=/etc/udev/rules.d/99-lottery-kiosk.rules
     [journald.conf]=/etc/systemd/journald.conf.d/lottery-kiosk.conf

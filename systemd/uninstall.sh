@@ -4,7 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source places.sh
 
-systemctl disable --now --quiet lottery-kiosk.service 2>/dev/null || true
+for unit in lottery-kiosk.service media-kiosk.mount; do
+    systemctl disable --now --quiet $unit 2>/dev/null || true
+done
 if [ -e "$SAVED_SYSCTL" ]; then
     { read -r printk && echo "$printk" >/proc/sys/kernel/printk &&
         read -r sysrq && echo "$sysrq" >/proc/sys/kernel/sysrq; } <"$SAVED_SYSCTL" || true

@@ -1,8 +1,11 @@
+from contextlib import ExitStack
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.commands import start_kiosk
 from tests.support.environment import isolated
-from tests.support.rig import Rig
+from tests.support.rig import Rig, wait_until
 from tests.support.shop import Shop
 
 settings.register_profile(
@@ -74,3 +77,17 @@ def configure(tmp_path, monkeypatch):
         return path
 
     return configure
+
+
+@pytest.fixture
+def start_console():
+    """The real console, on pipes. It is killed when the test ends."""
+    with ExitStack() as stack:
+
+        def start_console(sees="Printer ready"):
+            console = stack.enter_context(start_kiosk("run"))
+            stack.callback(console.kill)
+            wait_until(lambda: sees in console.stdout.readline(), pause=0)
+            return console
+
+        yield start_console

@@ -76,7 +76,7 @@ def tour(folder, suffix, **size):
         shoot("interrupted", "1\r3\r", "may not")
         shoot("pin", "9\r246", "•••_")
         shoot("staff", "8\r", "Recent")
-        shoot("staff-tickets", "1\r", "interrupted")
+        shoot("staff-tickets", "1\r", "unconfirmed")
         shoot("staff-pay", f"4\r{code}\r", "Pay $")
         shoot("still-there", "*2\r", "Still there")
 

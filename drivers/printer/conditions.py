@@ -19,6 +19,11 @@ class Condition(Enum):
     UNPLUGGED = "The printer is not connected"
 
     @property
+    def code(self) -> str:
+        """What the ledger stores, so a condition's name must never change."""
+        return self.name.lower()
+
+    @property
     def online(self) -> bool:
         return self in (Condition.READY, Condition.PAPER_LOW)
 

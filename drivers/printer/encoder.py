@@ -1,12 +1,13 @@
 """Sheets into ESC/POS bytes. This is the only module that imports python-escpos."""
 
+import importlib.util
 import io
 import json
 import logging
 import os
+import sys
 import tempfile
 from contextlib import redirect_stdout
-from pathlib import Path
 
 from drivers.printer.profiles import Profile, code_page, database
 from drivers.printer.protocol import FILLER, RESET
@@ -20,26 +21,25 @@ _COMMON_PAGES = ("CP437", "CP858")
 
 
 def _import_escpos() -> None:
-    """Import the library without its side effects.
+    """Load the library's list of printers without its side effects.
 
-    It configures logging, leaves a temporary folder behind, and spends most of the kiosk's
-    start-up parsing every model's profile as YAML. We hand it only the profile that it insists on.
+    It configures logging, needs room in a temporary folder that it then leaves behind, and spends
+    most of the kiosk's start-up parsing every model's profile as YAML. We hand it only the profile
+    that it insists on, from memory.
     """
-    environment, handlers = dict(os.environ), list(logging.root.handlers)
-    with tempfile.TemporaryDirectory() as folder:
-        trimmed = Path(folder, "capabilities.json")
-        profiles = {"default": database()["profiles"]["default"]}
-        trimmed.write_text(json.dumps(database() | {"profiles": profiles}))
-        os.environ["ESCPOS_CAPABILITIES_FILE"] = str(trimmed)
-        os.environ.pop("ESCPOS_CAPABILITIES_PICKLE_DIR", None)
-        usual_folder, tempfile.tempdir = tempfile.tempdir, folder
-        try:
-            import escpos.printer  # noqa: F401
-        finally:
-            tempfile.tempdir = usual_folder
-            del os.environ["ESCPOS_CAPABILITIES_FILE"]
-            os.environ.update(environment)
-            logging.root.handlers = handlers
+    spec = importlib.util.find_spec("escpos.capabilities")
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    trimmed = json.dumps(database() | {"profiles": {"default": database()["profiles"]["default"]}})
+    vars(module)["open"] = lambda _, mode="r": io.StringIO(trimmed) if mode == "r" else io.BytesIO()
+    os.environ.pop("ESCPOS_CAPABILITIES_PICKLE_DIR", None)
+    handlers, mkdtemp = list(logging.root.handlers), tempfile.mkdtemp
+    vars(tempfile)["mkdtemp"] = lambda: os.devnull  # in which it will find no cache
+    try:
+        spec.loader.exec_module(module)
+    finally:
+        tempfile.mkdtemp, logging.root.handlers = mkdtemp, handlers
 
 
 _import_escpos()

@@ -24,10 +24,9 @@ _RETRY_CUT_SECONDS = 1.0
 _NO_ANSWER = (Condition.SILENT, Condition.HELD)
 
 
-class Outcome(Enum):
+class Delivery(Enum):
     ACKNOWLEDGED = auto()
-    DELIVERED = auto()  # every byte went and no fault showed; this printer can say no more
-    INTERRUPTED = auto()
+    UNACKNOWLEDGED = auto()  # every byte went and no fault showed; this printer can say no more
 
 
 @dataclass
@@ -67,20 +66,20 @@ class Printer:
             await self._lose(error)
         return self.condition
 
-    async def print(self, job: Job) -> Outcome:
-        """Follows a `check` that found it online. After an interruption, `condition` says why."""
+    async def print(self, job: Job) -> Delivery | Condition:
+        """Send the job, after a `check` that found it online. A condition is what stopped it."""
         assert self._channel
         try:
             fault = await self._send(self._channel, job)
         except LinkLost as error:
             await self._lose(error)
-            return Outcome.INTERRUPTED
+            return Condition.UNPLUGGED
         if fault:
             self.condition = fault
-            return Outcome.INTERRUPTED
+            return fault
         self._pending = None
         acknowledges = self.kind in (Kind.BY_ID, Kind.IN_ORDER)
-        return Outcome.ACKNOWLEDGED if acknowledges else Outcome.DELIVERED
+        return Delivery.ACKNOWLEDGED if acknowledges else Delivery.UNACKNOWLEDGED
 
     def take_late_acknowledgement(self) -> bool:
         """True, once, when the interrupted job has turned out to be printed after all."""
@@ -98,14 +97,11 @@ class Printer:
         if channel:
             await channel.link.close()
 
-    @property
-    def advice(self) -> str:
-        """The condition and its remedy, for the operator."""
-        words = self.condition.value.replace("The printer ", f"The printer at {self.port.name} ")
-        if self.condition is Condition.UNPLUGGED:
-            words += f" ({self._why_unplugged})"
-        advice = f"{words}. {self.condition.remedy}".rstrip()
-        if self.condition is Condition.SILENT and self.port.baud:
+    def advice_on(self, condition: Condition) -> str:
+        """The condition, where it is, and its remedy, for the operator."""
+        why = f": {self._why_unplugged}" if condition is Condition.UNPLUGGED else ""
+        advice = f"{condition.value} ({self.port.name}{why}). {condition.remedy}".rstrip()
+        if condition is Condition.SILENT and self.port.baud:
             advice += f" Check that printer.baud ({self.port.baud}) matches its self-test page."
         return advice
 
@@ -132,7 +128,7 @@ class Printer:
             return Condition.HELD if channel.link.unsent else Condition.READY
         condition = await channel.poll()
         if self._pending:
-            self._weigh(channel, self._pending, silence=condition in _NO_ANSWER)
+            self._note_silence(channel, self._pending, silence=condition in _NO_ANSWER)
         elif condition in _NO_ANSWER:
             self.kind = None  # it may be another printer that answers next
         if condition is Condition.CUTTER_JAM and now() > self._cut_retried_at + _RETRY_CUT_SECONDS:
@@ -141,8 +137,11 @@ class Printer:
             return await self._poll(channel)
         return condition
 
-    def _weigh(self, channel: Channel, pending: _Pending, silence: bool) -> None:
-        """Silence may be a power cut, which empties the buffer. Twice that can fool us."""
+    def _note_silence(self, channel: Channel, pending: _Pending, silence: bool) -> None:
+        """Decide whether a late acknowledgement can still be believed.
+
+        Silence may be a power cut, which empties the buffer, and in two cases that could fool us.
+        """
         if not silence:
             pending.arrived = True
             return
@@ -181,7 +180,9 @@ class Printer:
         pending = self._pending = _Pending(patience, self._new_mark())
         channel.forget_replies()
         channel.link.write(job.data + self._request(pending.mark))
-        fault = await self._watch(channel, lambda: self._has(channel, pending), patience, on_wire)
+        fault = await self._watch(
+            channel, lambda: self._is_acknowledged(channel, pending), patience, on_wire
+        )
         if not fault and self.kind is Kind.IN_ORDER:
             fault = await self._fault(channel)
         if not fault and not pending.creditable:
@@ -209,10 +210,10 @@ class Printer:
         if fault:
             return fault
         if self.kind is Kind.IN_ORDER:  # that may have been the reply to either request
-            await channel.until(lambda: self._has(channel, pending), ANSWER_SECONDS)
+            await channel.until(lambda: self._is_acknowledged(channel, pending), ANSWER_SECONDS)
             if fault := await self._fault(channel):
                 return fault
-        self._acknowledged_late = pending.creditable and self._has(channel, pending)
+        self._acknowledged_late = pending.creditable and self._is_acknowledged(channel, pending)
         self._pending = None
         channel.forget_replies()
         return None
@@ -245,8 +246,7 @@ class Printer:
     def _request(self, mark: bytes) -> bytes:
         return protocol.ask_by_id(mark) if self.kind is Kind.BY_ID else protocol.ASK_IN_ORDER
 
-    def _has(self, channel: Channel, pending: _Pending) -> bool:
-        """Whether the job's acknowledgement is in."""
+    def _is_acknowledged(self, channel: Channel, pending: _Pending) -> bool:
         if self.kind is Kind.BY_ID:
             return pending.mark in channel.marks
         return channel.in_order_replies >= pending.in_order_requests

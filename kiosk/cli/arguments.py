@@ -1,7 +1,9 @@
 """The commands and their arguments."""
 
 import argparse
+import re
 from collections.abc import Callable
+from decimal import Decimal
 from pathlib import Path
 from typing import NoReturn
 
@@ -15,7 +17,7 @@ _EXIT_CODES = """exit codes:
   1  refused or failed
   2  bad usage or settings
   3  the printer is not ready; no ticket was issued
-  4  a ticket may have been issued but not have come out; don't retry"""
+  4  it was or may have been done, but its paper or output failed; don't retry"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -33,6 +35,16 @@ def _whole(low: int, high: int) -> Callable[[str], int]:
         return number
 
     return convert
+
+
+def _cents(text: str) -> int:
+    if not re.fullmatch(r"-?[0-9]{1,10}(\.[0-9]{1,2})?", text.strip()):
+        raise argparse.ArgumentTypeError("must be an amount such as 5.00")
+    return int(Decimal(text) * 100)
+
+
+def _add_yes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--yes", action="store_true", help="don't ask for confirmation")
 
 
 def _add_formats(parser: argparse.ArgumentParser, csv: bool = False) -> None:
@@ -104,15 +116,22 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command("void", "cancel a ticket while its drawing is open")
     sub.add_argument("number", metavar="NUMBER", type=ticket_number)
     sub.add_argument("--reason", metavar="TEXT", required=True)
+    sub.add_argument("--credit", action="store_true", help="return its price to the credit")
 
     sub = command("close", "end sales for the open drawing, and give its seal")
     sub.add_argument("--print", action="store_true", help="also print the seal for a witness")
+    _add_yes(sub)
+    _add_formats(sub)
+
+    sub = command("seal", "give a closed drawing's seal again")
+    sub.add_argument("drawing", metavar="DRAWING", type=drawing)
+    sub.add_argument("--print", action="store_true", help="also print it for a witness")
     _add_formats(sub)
 
     sub = command("result", "record a closed drawing's winning numbers")
     sub.add_argument("drawing", metavar="DRAWING", type=drawing)
     sub.add_argument("numbers", metavar="N", nargs="+")
-    sub.add_argument("--yes", action="store_true", help="don't ask for confirmation")
+    _add_yes(sub)
     sub.add_argument("--reason", metavar="TEXT", help="needed for a correction")
 
     sub = command("winners", "list a drawing's winning tickets")
@@ -121,23 +140,45 @@ def build_parser() -> argparse.ArgumentParser:
 
     sub = command("pay", "record a prize as paid, once")
     sub.add_argument("code", metavar="CODE", nargs="*", help=code_help)
-    sub.add_argument("--yes", action="store_true", help="don't ask for confirmation")
+    sub.add_argument(
+        "--number", metavar="N", type=ticket_number, help="an unconfirmed ticket that has no code"
+    )
+    sub.add_argument("--reason", metavar="TEXT", help="needed with --number")
+    _add_yes(sub)
 
     sub = command("report", "give the totals of one drawing, or of each")
     sub.add_argument("drawing", metavar="DRAWING", type=drawing, nargs="?")
     _add_formats(sub, csv=True)
 
-    command("audit", "check every ticket, every seal, and the numbers' fairness")
+    command("audit", "prove the books against their journal, and test the numbers' fairness")
 
     sub = command("backup", "copy the ledger, safely while selling")
     sub.add_argument("file", metavar="FILE", type=Path, help="a new file")
 
-    sub = command("credit", "add paid-for rows to the keypad's credit")
+    sub = command("restore", "set the ledger aside, and rebuild it from its mirror")
     sub.add_argument(
-        "rows", metavar="ROWS", type=_whole(-100_000, 100_000), help="negative takes back"
+        "file", metavar="FILE", type=Path, nargs="?", help="also a backup, or a mirror's copy"
     )
+    _add_yes(sub)
+
+    sub = command("credit", "add to the keypad's credit or, below zero, take it back")
+    change = sub.add_mutually_exclusive_group(required=True)
+    change.add_argument(
+        "rows",
+        metavar="ROWS",
+        type=_whole(-100_000, 100_000),
+        nargs="?",
+        help="what these cost now",
+    )
+    change.add_argument("--amount", metavar="AMOUNT", type=_cents, help="this much money")
 
     command("pin", "set the staff PIN")
     command("pause", "stop all sales")
-    command("resume", "let sales go on")
+    sub = command("resume", "let sales go on")
+    sub.add_argument(
+        "--drawing",
+        metavar="N",
+        type=drawing,
+        help="in this drawing, closing any other that is open",
+    )
     return parser

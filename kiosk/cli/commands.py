@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from config.loader import SettingsError, load_settings
-from kiosk.cli import doctor, listings, office, printing, running, simulate
+from kiosk.cli import doctor, drawing, listings, printing, running, simulate, staff, upkeep
 from kiosk.cli.setup import Setup
 from kiosk.logs import start_logging
 
@@ -22,16 +22,18 @@ _COMMANDS: dict[str, Callable[[Setup, Namespace], int]] = {
     "winners": listings.list_winners,
     "report": listings.report,
     "check": listings.check,
-    "void": office.void,
-    "close": office.close,
-    "result": office.result,
-    "pay": office.pay,
-    "audit": office.audit,
-    "backup": office.backup,
-    "credit": office.credit,
-    "pin": office.pin,
-    "pause": office.pause_or_resume,
-    "resume": office.pause_or_resume,
+    "close": drawing.close,
+    "seal": drawing.seal,
+    "result": drawing.result,
+    "pay": drawing.pay,
+    "audit": upkeep.audit,
+    "backup": upkeep.backup,
+    "restore": upkeep.restore,
+    "void": staff.void,
+    "credit": staff.change_credit,
+    "pin": staff.change_pin,
+    "pause": staff.pause,
+    "resume": staff.resume,
 }
 
 
@@ -45,7 +47,7 @@ def run_command(arguments: Namespace) -> int:
         raise
     with closing(Setup(settings)) as setup:
         start_logging(
-            setup.ledger_path.with_suffix(".log"),
+            setup.paths.beside(".log"),
             journal=settings.journal,
             use_stderr=arguments.command == "run" and not sys.stderr.isatty(),
         )

@@ -5,6 +5,7 @@ import shutil
 import stat
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -12,12 +13,15 @@ from pathlib import Path
 from config.loader import settings_file
 from drivers.printer.discovery import likely_printers
 from kiosk.cli import output
+from kiosk.cli.ledgers import local_time
 from kiosk.cli.loop import run_loop
 from kiosk.cli.setup import Setup
-from kiosk.errors import KioskError, NotReady, Refused, UsageError
+from kiosk.errors import KioskError, LedgerFault, NotReady, Refused, UsageError
 from kiosk.ledger import drawings, tickets
-from kiosk.ledger.audit import ticket_count
-from kiosk.selling.counter import Inspection
+from kiosk.ledger.credit import credit_of
+from kiosk.ledger.store import Ledger
+from kiosk.lottery.terms import decimal
+from kiosk.selling.print_service import Inspection
 from kiosk.text import counted, inert
 
 _LEAST_FREE_MB = 50
@@ -29,6 +33,17 @@ class Outcome:
     check: str
     detail: str
     exit_code: int = 0
+    is_warning: bool = False
+
+    @property
+    def verdict(self) -> str:
+        if self.check == "device":
+            return ""
+        return "FAIL" if self.exit_code else "warn" if self.is_warning else "ok"
+
+
+class _Warning(Exception):
+    """Something is amiss, though it stops no sale."""
 
 
 def doctor(setup: Setup, arguments: Namespace) -> int:
@@ -47,20 +62,21 @@ def _write(outcomes: list[Outcome], arguments: Namespace) -> int:
     ] or [Outcome("device", "No serial or USB printer is in sight.")]
     if arguments.json:
         output.write_json(
-            {"check": o.check, "ok": not o.exit_code, "detail": o.detail} for o in outcomes
+            {"check": o.check, "ok": not o.exit_code, "detail": o.detail, "warning": o.is_warning}
+            for o in outcomes
         )
     else:
-        for outcome in outcomes:
-            verdict = "" if outcome.check == "device" else "FAIL" if outcome.exit_code else "ok"
-            print(f"{verdict:5}{outcome.check:12}{inert(outcome.detail)}")
+        output.write_lines(f"{o.verdict:5}{o.check:12}{inert(o.detail)}" for o in outcomes)
     return next((outcome.exit_code for outcome in outcomes if outcome.exit_code), 0)
 
 
 def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
     checks: dict[str, Callable[[Setup], str]] = {
         "settings": lambda setup: _settings(setup, named_file),
+        "prizes": _prizes,
         "permissions": _permissions,
         "ledger": _ledger,
+        "mirror": _mirror,
         "disk": _disk,
         "clock": _clock,
         "printer": _printer,
@@ -68,6 +84,8 @@ def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
     for name, check in checks.items():
         try:
             yield Outcome(name, check(setup))
+        except _Warning as warning:
+            yield Outcome(name, str(warning), is_warning=True)
         except KioskError as error:
             yield Outcome(name, str(error), error.exit_code)
         except OSError as error:
@@ -77,12 +95,22 @@ def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
 def _settings(setup: Setup, named_file: Path | None) -> str:
     terms = setup.policy.terms
     setup.layout.longest_ticket(terms, setup.policy.max_rows)
-    demo = " The printer is the dummy, so no ticket is real." * setup.settings.demo
+    demo = " The printer is the dummy, so no ticket is real." if setup.settings.demo else ""
     return f"{settings_file(named_file) or 'Defaults'}: {terms.num_nums} of {terms.max_val}.{demo}"
 
 
+def _prizes(setup: Setup) -> str:
+    terms = setup.policy.terms
+    if terms.row_price and not terms.prizes:
+        raise _Warning(
+            "Tickets have a price, but there are no [prizes], so the kiosk can't tell a winner "
+            "what is due, or pay it. Add them before the drawing's first sale."
+        )
+    return f"{counted(len(terms.prizes), 'prize')} set."
+
+
 def _nearest_folder(setup: Setup) -> Path:
-    folder = setup.ledger_path.parent.absolute()
+    folder = setup.paths.database.parent.absolute()
     return next(path for path in (folder, *folder.parents) if path.exists())
 
 
@@ -90,7 +118,10 @@ def _permissions(setup: Setup) -> str:
     folder = _nearest_folder(setup)
     if not os.access(folder, os.W_OK | os.X_OK):
         raise Refused(f"This user can't write in {folder}. Use sudo, or change state_dir.")
-    for path in folder.glob(f"{setup.ledger_path.name}*"):
+    for path in [
+        *folder.glob(f"{setup.paths.database.name}*"),
+        *folder.glob(setup.paths.mirror.name),
+    ]:
         status = path.stat()
         if status.st_uid != folder.stat().st_uid and os.geteuid() == 0:
             raise Refused(
@@ -98,18 +129,48 @@ def _permissions(setup: Setup) -> str:
             )
         if stat.S_IMODE(status.st_mode) & 0o602 != 0o600:
             raise Refused(f"{path} must be writable by its owner alone. Run: chmod 600 {path}")
-    return f"{setup.ledger_path.parent} can be written."
+    return f"{setup.paths.database.parent} can be written."
 
 
 def _ledger(setup: Setup) -> str:
-    ledger = setup.ledger()
-    if not ledger.exists():
-        return f"{ledger.path} will be made when it is needed."
-    if damage := ledger.damage():
-        raise Refused(f"{ledger.path} is damaged ({damage[0]}). Restore a backup.")
-    if not setup.settings.demo and (drawing := drawings.open_drawing(ledger)):
-        drawings.require_same_terms(drawing, setup.policy.terms)
-    return f"{ledger.path} is sound, with {counted(ticket_count(ledger), 'ticket')}."
+    setup.ledgers.announce()
+    books, path, policy = setup.ledgers.view(), setup.paths.database, setup.policy
+    if not setup.paths.exists():
+        return f"{path} will be made when it is needed."
+    if (damage := books.row("PRAGMA integrity_check(1)")[0]) != "ok":
+        raise Refused(f"{path} is damaged ({damage}). Run `kiosk restore`.")
+    if not policy.demo and (drawing := drawings.open_drawing(books)):
+        drawings.require_same_terms(drawing, policy.terms)
+    credit = credit_of(books)
+    if credit.rows if policy.terms.row_price else credit.cents:
+        held = counted(credit.rows, "row") if policy.terms.row_price else decimal(credit.cents)
+        raise _Warning(
+            f"Credit of {held} can't be spent, as it was added when tickets had "
+            f"{'no price' if policy.terms.row_price else 'a price'}. Settle it with its owner."
+        )
+    upgrade = "" if isinstance(books, Ledger) else " The next change upgrades its format."
+    return f"{path} is sound, with {counted(tickets.ticket_count(books), 'ticket')}.{upgrade}"
+
+
+def _mirror(setup: Setup) -> str:
+    async def copy_trouble() -> str | None:
+        async with setup.print_service() as service:  # the kiosk may lack rights that we have
+            return await service.copy_trouble()
+
+    paths = setup.paths
+    if not paths.copy_folder:
+        return f"{paths.mirror}. For a copy on another disk, set mirror_dir."
+    if trouble := run_loop(copy_trouble()):
+        raise _Warning(trouble)
+    if not paths.copy_folder.is_dir():
+        raise _Warning(
+            f"mirror_dir, {paths.copy_folder}, is not there. Plug the disk in, or make it."
+        )
+    if paths.copy_folder.stat().st_dev == _nearest_folder(setup).stat().st_dev:
+        raise _Warning(
+            f"The copy {paths.mirror_copy} is on the ledger's own disk. Is yours mounted?"
+        )
+    return f"{paths.mirror}, with a copy in {paths.mirror_copy}."
 
 
 def _disk(setup: Setup) -> str:
@@ -120,8 +181,9 @@ def _disk(setup: Setup) -> str:
 
 
 def _clock(setup: Setup) -> str:
-    ledger = setup.ledger()
-    now, latest = ledger.now(), tickets.recent_tickets(ledger, 1)
+    now, latest = local_time(), []
+    with suppress(LedgerFault):  # the ledger's own check reports that
+        latest = tickets.recent_tickets(setup.ledgers.connection(), 1)
     if now.year < _EARLIEST_YEAR or any(t.issued_at > now + timedelta(minutes=5) for t in latest):
         raise Refused(f"{now} is too early to be right. Set the time with timedatectl.")
     return f"{now}"
@@ -129,10 +191,10 @@ def _clock(setup: Setup) -> str:
 
 def _printer(setup: Setup) -> str:
     async def inspect() -> Inspection:
-        async with setup.counter() as counter:
-            return await counter.inspect_printer()
+        async with setup.print_service() as service:
+            return await service.inspect_printer()
 
     inspection = run_loop(inspect())
-    if not inspection.ready:
+    if not inspection.is_ready:
         raise NotReady(inspection.words)
     return inspection.words

@@ -1,25 +1,24 @@
-"""Commands that read the ledger."""
+"""Commands that read the ledger. None keeps it open for a reader who is slow."""
 
 from argparse import Namespace
 
-from kiosk.cli import output
+from kiosk.cli import output, records
 from kiosk.cli.prompts import code_from
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused
-from kiosk.ledger import drawings, results, tickets
+from kiosk.ledger import claims, drawings, tickets
 from kiosk.ledger.report import report_on
 from kiosk.ledger.states import State
 from kiosk.wording import report_lines, verdict_lines
 
 
 def list_tickets(setup: Setup, arguments: Namespace) -> int:
-    ledger = setup.ledger()
-    with ledger.reading():
-        one = arguments.number and [tickets.with_number(ledger, arguments.number)]
-        records = map(output.ticket_record, one or tickets.every_ticket(ledger))
-        if not output.wrote_as_data(arguments, output.TICKET_FIELDS, records):
-            widths = {"number": 11, "state": 11, "drawing": 7, "issued_at": 25, "rows": 0}
-            output.write_table(widths, map(_with_notes, records))
+    books = setup.ledgers.for_reading()
+    one = arguments.number and [tickets.with_number(books, arguments.number)]
+    listed = map(records.ticket_record, one or tickets.every_ticket(books))
+    if not output.wrote_as_data(arguments, records.TICKET_FIELDS, listed):
+        widths = {"number": 11, "state": 11, "drawing": 7, "issued_at": 25, "rows": 0}
+        output.write_table(widths, map(_with_notes, listed))
     return 0
 
 
@@ -30,26 +29,33 @@ def _with_notes(record: output.Record) -> output.Record:
 
 
 def list_winners(setup: Setup, arguments: Namespace) -> int:
-    ledger = setup.ledger()
-    with ledger.reading():
-        winners = results.winners(ledger, drawings.find_drawing(ledger, arguments.drawing))
-        records = map(output.verdict_record, winners)
-        if not output.wrote_as_data(arguments, output.VERDICT_FIELDS, records):
-            output.write_table({"number": 11, "prize": 10, "paid": 10, "matches": 0}, records)
+    books = setup.ledgers.for_reading()
+    winners = claims.winners(books, drawings.find_drawing(books, arguments.drawing))
+    listed = map(records.verdict_record, winners)
+    if not output.wrote_as_data(arguments, records.VERDICT_FIELDS, listed):
+        widths = {"number": 11, "prize": 10, "paid": 10, "matches": 0}
+        output.write_table(widths, map(_flagged, listed))
     return 0
 
 
+def _flagged(record: output.Record) -> output.Record:
+    if record["state"] is not State.UNCONFIRMED:
+        return record
+    flag = "(unconfirmed: it may have no code; see `kiosk pay --number`)"
+    return record | {"matches": f"{output.cell(record['matches'])}  {flag}"}
+
+
 def report(setup: Setup, arguments: Namespace) -> int:
-    ledger = setup.ledger()
-    with ledger.reading():
+    books = setup.ledgers.for_reading()
+    with books.reading():
         ids = (
             [arguments.drawing]
             if arguments.drawing
-            else [d.id for d in drawings.every_drawing(ledger)]
+            else [drawing.id for drawing in drawings.every_drawing(books)]
         )
-        reports = [report_on(ledger, drawing) for drawing in ids]
+        reports = [report_on(books, drawing) for drawing in ids]
     if not output.wrote_as_data(
-        arguments, output.REPORT_FIELDS, map(output.report_record, reports)
+        arguments, records.REPORT_FIELDS, map(records.report_record, reports)
     ):
         blocks = ["\n".join(report_lines(each)) for each in reports]
         print("\n\n".join(blocks) or "Nothing has been sold yet.")
@@ -57,9 +63,9 @@ def report(setup: Setup, arguments: Namespace) -> int:
 
 
 def check(setup: Setup, arguments: Namespace) -> int:
-    verdict = results.check(setup.ledger(), code_from(arguments.code))
+    verdict = claims.check(setup.ledgers.for_reading(), code_from(arguments.code))
     if arguments.json:
-        output.write_json([output.verdict_record(verdict)])
+        output.write_json([records.verdict_record(verdict)])
     else:
         output.write_lines(verdict_lines(verdict))
     return Refused.exit_code if verdict.ticket.state is State.VOID else 0

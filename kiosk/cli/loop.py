@@ -20,8 +20,10 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
 
 def stop_on_signals(interrupt: bool = True) -> asyncio.Event:
     stop = asyncio.Event()
-    hang_up = signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN  # as it is under nohup
-    for number in (signal.SIGTERM, *[signal.SIGHUP] * hang_up, *[signal.SIGINT] * interrupt):
+    numbers = [signal.SIGTERM, signal.SIGINT] if interrupt else [signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        numbers.append(signal.SIGHUP)
+    for number in numbers:
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     return stop
 

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 from kiosk.cli.arguments import build_parser
@@ -12,13 +13,16 @@ _INTERRUPTED = 130
 
 
 def main(argv: list[str] | None = None) -> int:
+    for name in ("stdin", "stdout", "stderr"):  # in this order, each takes its own number again
+        if getattr(sys, name) is None:  # closed by whoever started us
+            setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115
     arguments = build_parser().parse_args(argv)
     # Only now, so that --help and --version don't wait for the libraries. What they build lives
     # until exit, so searching it for garbage is time wasted, both now and later.
     gc.disable()
     from config.loader import SettingsError
     from kiosk.cli.commands import run_command
-    from kiosk.cli.output import discard_stdout
+    from kiosk.cli.output import discard, note
     from kiosk.logs import stderr_is_journal
 
     gc.freeze()
@@ -30,15 +34,19 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.flush()
     except (KioskError, SettingsError) as error:
         message = inert(str(error))
-        print("<3>" * stderr_is_journal() + message, file=sys.stderr)
+        note(f"<3>{message}" if stderr_is_journal() else message)
         if arguments.locked and sys.stdout.isatty() and not sys.stderr.isatty():
             # The service's screen would otherwise be blank. Clearing it stops restarts piling up.
             print(f"\x1b[H\x1b[2J\nThe kiosk can't start.\n\n{message}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            discard(sys.stdout)
         return error.exit_code if isinstance(error, KioskError) else UsageError.exit_code
     except OSError as error:
-        discard_stdout()
+        discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):  # which is no fault in `kiosk tickets | head`
-            print(inert(str(error)), file=sys.stderr)
+            note(inert(str(error)))
         return KioskError.exit_code
     except KeyboardInterrupt:
         return _INTERRUPTED

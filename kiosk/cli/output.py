@@ -1,42 +1,50 @@
-"""Records as a table, JSON or CSV, a row at a time, and the ledger's objects as records."""
+"""Writing to standard output and error: notes, and records as a table, JSON or CSV."""
 
 import csv
 import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
 
-from kiosk.ledger.report import Report
-from kiosk.ledger.results import Verdict
-from kiosk.ledger.states import State
-from kiosk.ledger.tickets import Ticket
-from kiosk.lottery.terms import decimal
+from kiosk.errors import Uncertain
 from kiosk.text import inert, spaced
 
 Record = dict[str, Any]
 
-TICKET_FIELDS = (
-    *("number", "rows", "state", "drawing", "terminal", "issued_at"),
-    *("interruption", "void_reason", "paid", "paid_at"),
-)
-VERDICT_FIELDS = (*TICKET_FIELDS, "matches", "prize")
-REPORT_FIELDS = (
-    *("drawing", "game", "currency", "opened_at", "closed_at", "seal", "issued", *State),
-    *("valid", "valid_rows", "value", "result", "corrections"),
-    *("prizes_due", "prizes_paid", "unpaid", "overpaid", "pot_remainder"),
-)
-
 
 def note(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
+    """One that can't be written changes nothing, not even the exit code."""
+    try:
+        for line in lines:
+            print(line, file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
 
 
-def discard_stdout() -> None:
+def discard(stream: TextIO) -> None:
     """After a failed write, or Python would try again at exit and print a traceback."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextmanager
+def after_change(what_was_done: str) -> Iterator[None]:
+    """For all that follows a commit. Any other exit code would invite a script to do it again."""
+    try:
+        yield
+        sys.stdout.flush()
+    except Exception as error:
+        if isinstance(error, OSError):
+            discard(sys.stdout)
+        trouble = f"The output failed: {error.strerror}." if isinstance(error, OSError) else error
+        raise Uncertain(f"{what_was_done} Don't repeat the command. {trouble}") from error
+
+
+def tell_of_change(*lines: str) -> None:
+    with after_change(" ".join(lines)):
+        write_lines(lines)
 
 
 def write_lines(lines: Iterable[str]) -> None:
@@ -81,44 +89,3 @@ def _csv_cell(value: Any) -> Any:
         return value
     text = cell(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text  # not a formula
-
-
-def _amount(cents: int | None) -> str | None:
-    return None if cents is None else decimal(cents)
-
-
-def ticket_record(ticket: Ticket) -> Record:
-    return {field: getattr(ticket, field) for field in TICKET_FIELDS} | {
-        "issued_at": ticket.issued_at.isoformat(),
-        "paid": _amount(ticket.paid),
-    }
-
-
-def verdict_record(verdict: Verdict) -> Record:
-    won = {"matches": verdict.matches, "prize": _amount(verdict.prize)}
-    return ticket_record(verdict.ticket) | won
-
-
-def report_record(report: Report) -> Record:
-    drawing, terms = report.drawing, report.drawing.terms
-    standing = report.results[-1] if report.results else None
-    return {
-        "drawing": drawing.id,
-        "game": f"{terms.num_nums} of {terms.max_val}",
-        "currency": terms.currency,
-        "opened_at": drawing.opened_at,
-        "closed_at": drawing.closed_at,
-        "seal": drawing.seal,
-        "issued": report.issued,
-        **{state.value: report.states[state] for state in State},
-        "valid": report.valid,
-        "valid_rows": report.valid_rows,
-        "value": decimal(report.value),
-        "result": standing and standing.numbers,
-        "corrections": [f"{r.reason} ({spaced(r.numbers)}, {r.at})" for r in report.results[1:]],
-        "prizes_due": _amount(report.prizes_due),
-        "prizes_paid": decimal(report.prizes_paid),
-        "unpaid": _amount(report.unpaid),
-        "overpaid": decimal(report.overpaid),
-        "pot_remainder": standing and decimal(standing.payout.remainder),
-    }

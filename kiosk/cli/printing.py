@@ -1,37 +1,40 @@
 """Commands that put something on paper, or show what would be."""
 
 import json
-import sys
 from argparse import Namespace
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from drivers.printer.sheet import Sheet
-from kiosk.cli import output
+from kiosk.cli import output, records
 from kiosk.cli.loop import run_loop, stop_on_signals
 from kiosk.cli.progress import progress_through
 from kiosk.cli.setup import Setup
 from kiosk.errors import KioskError, Refused, Uncertain, UsageError
 from kiosk.ledger import drawings, tickets
+from kiosk.ledger.events import Slip
+from kiosk.ledger.requests import new_id
 from kiosk.ledger.sales import Order
 from kiosk.lottery.numbers import rows_of
-from kiosk.selling.counter import Counter, Sale
+from kiosk.selling.print_service import PrintService, Sale
 from kiosk.text import whole_number
 
 
 def print_tickets(setup: Setup, arguments: Namespace) -> int:
     order = Order(whole_number(arguments.draws) or 0, setup.policy.terms, setup.actor)
     setup.policy.require_fitting(order)
+    setup.ledgers.for_writing()
 
     async def main() -> None:
-        async with setup.counter() as counter:
-            await _sell_batch(counter, order, arguments.count, arguments.json)
+        async with setup.print_service() as service:
+            await _sell_batch(service, order, arguments.count, arguments.json)
 
     run_loop(main())
     return 0
 
 
-async def _sell_batch(counter: Counter, order: Order, count: int, as_json: bool) -> None:
+async def _sell_batch(service: PrintService, order: Order, count: int, as_json: bool) -> None:
     stop = stop_on_signals()  # a signal lets the ticket under way finish
     issued = 0
     try:
@@ -39,16 +42,12 @@ async def _sell_batch(counter: Counter, order: Order, count: int, as_json: bool)
             while issued < count:
                 if stop.is_set():
                     raise Refused("Stopped.")
-                sale = await counter.sell(order)
+                sale = await service.sell(replace(order, id=new_id()))
                 issued += 1
                 progress.step()
                 number = sale.ticket.number
-                try:
+                with output.after_change(f"Ticket {number} was issued."):
                     progress.print(_described(sale, as_json))
-                    sys.stdout.flush()
-                except OSError as error:  # exit code 1 would invite a retry
-                    output.discard_stdout()
-                    raise Uncertain(f"Ticket {number} was issued, but can't be listed.") from error
                 if sale.fault:
                     raise Uncertain(
                         f"Ticket {number} was issued, but may not have come out. "
@@ -62,24 +61,28 @@ async def _sell_batch(counter: Counter, order: Order, count: int, as_json: bool)
 
 def _described(sale: Sale, as_json: bool) -> str:
     if as_json:
-        return json.dumps(output.ticket_record(sale.ticket))
+        return json.dumps(records.ticket_record(sale.ticket))
     return "\n".join(sale.paper) or f"Ticket {sale.ticket.number} {sale.ticket.state}"
 
 
 def align(setup: Setup, arguments: Namespace) -> int:
     async def main() -> list[str]:
-        async with setup.counter() as counter:
-            return await counter.print_ruler(setup.actor)
+        async with setup.print_service() as service:
+            return await service.print_slip(Slip.RULER, [], setup.actor)
 
-    output.write_lines(run_loop(main()) or ["Printed the ruler."])
+    setup.ledgers.for_writing()
+    paper = run_loop(main())
+    with output.after_change("The ruler was printed."):
+        output.write_lines(paper or ["Printed the ruler."])
     return 0
 
 
 def preview(setup: Setup, arguments: Namespace) -> int:
-    ledger, terms = setup.ledger(), setup.policy.terms
+    books, terms = setup.ledgers.view(), setup.policy.terms
     with suppress(tickets.UnknownTicket):
-        ticket = tickets.with_number(ledger, arguments.number)
-        terms = drawings.find_drawing(ledger, ticket.drawing).terms
+        ticket = tickets.with_number(books, arguments.number)
+        terms = drawings.find_drawing(books, ticket.drawing).terms
+        setup.ledgers.note_demo()
     rows = rows_of(arguments.number, terms.max_val, terms.num_nums)
     body = setup.layout.body(arguments.number, rows)
     if arguments.png:

@@ -27,6 +27,7 @@ def code_from(words: list[str]) -> str:
 
 
 def require_confirmation(question: str, already_given: bool) -> None:
+    sys.stdout.flush()  # if what is being confirmed can't be shown, nothing is changed
     if already_given:
         return
     if not sys.stdin.isatty():

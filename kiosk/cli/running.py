@@ -1,5 +1,6 @@
 """Commands that take over the terminal: the console, and one game."""
 
+import logging
 import math
 import signal
 from argparse import Namespace
@@ -9,16 +10,34 @@ from drivers import systemd
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop, until_first_ends
 from kiosk.cli.setup import Setup
-from kiosk.errors import NotReady, UsageError
+from kiosk.errors import LedgerFault, NotReady, UsageError
 from kiosk.selling.ownership import printer_or_owner
+
+log = logging.getLogger(__name__)
+
+_UPGRADE_MICROSECONDS = 6 * 3600 * 10**6  # a large ledger on a slow card
 
 
 def run(setup: Setup, arguments: Namespace) -> int:
     if arguments.locked:  # until the terminal is raw, its keys still send these
         for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP):
             signal.signal(number, signal.SIG_IGN)
+    _upgrade_ledger(setup)
     run_loop(_run_daemon(setup, arguments.locked, arguments.evdev))
     return 0
+
+
+def _upgrade_ledger(setup: Setup) -> None:
+    """A ledger that can't be used stops sales, and the screen says so. It never stops the start."""
+    setup.ledgers.announce()
+    try:
+        if setup.ledgers.connection().is_older_format():
+            systemd.notify(
+                f"STATUS=Upgrading the ledger\nEXTEND_TIMEOUT_USEC={_UPGRADE_MICROSECONDS}"
+            )
+        setup.ledgers.for_writing()
+    except LedgerFault as fault:
+        log.error("%s", fault)
 
 
 async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
@@ -26,21 +45,20 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
     from kiosk.console.games.catalogue import games_in
     from kiosk.console.games.chance import system_roll
     from kiosk.console.home import Home
-    from kiosk.selling.service import serving
+    from kiosk.selling.server import serving
 
     settings, seller = setup.settings, setup.seller()
-    seller.on_change(lambda: systemd.notify(f"STATUS={seller.standing.words}"))
-    async with printer_or_owner(setup.ledger_path) as other_kiosk:
+    seller.on_change(lambda: systemd.notify(f"STATUS={seller.status.words}"))
+    ledger = setup.ledgers.connection()
+    async with printer_or_owner(ledger) as other_kiosk:
         if other_kiosk:
-            raise NotReady(f"Another kiosk is already running on {setup.ledger_path}.")
+            raise NotReady(f"Another kiosk is already running on {setup.paths.database}.")
         with front_end(settings.console.idle_seconds, settings.demo, locked, evdev) as front:
-            home = Home(
-                front.visit, seller, setup.ledger(create=True), games_in(settings), system_roll
-            )
-            async with serving(seller, setup.ledger_path.with_suffix(".sock")):
+            home = Home(front.visit, seller, ledger, games_in(settings), system_roll)
+            async with serving(seller, setup.paths.socket):
                 if not front.is_live:  # a transcript can't be put right afterwards
                     await seller.refresh()
-                systemd.notify(f"READY=1\nSTATUS={seller.standing.words}")
+                systemd.notify(f"READY=1\nSTATUS={seller.status.words}")
 
                 async def stop_selling() -> None:
                     systemd.notify("STOPPING=1")
@@ -50,6 +68,7 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
                     home.run(),
                     front.run(),
                     seller.watch(),
+                    seller.keep_mirror(),
                     systemd.feed_watchdog(),
                     then=stop_selling,
                 )

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
-from datetime import datetime
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
@@ -16,13 +15,15 @@ from typing import TYPE_CHECKING
 from config.schema import Pot, Settings
 from drivers.printer.link import Port
 from drivers.printer.profiles import Profile, find_profile, profile_names
+from kiosk.cli.ledgers import Ledgers
 from kiosk.errors import UsageError
+from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.store import Ledger
-from kiosk.lottery.layout import Layout
 from kiosk.lottery.terms import Prize, Terms
-from kiosk.selling.counter import Counter, DemoPaper
-from kiosk.selling.ownership import counter_for
+from kiosk.selling.layout import Layout
+from kiosk.selling.ownership import print_service_for
 from kiosk.selling.policy import Policy
+from kiosk.selling.print_service import DemoPaper, PrintService
 from kiosk.text import inert
 
 if TYPE_CHECKING:
@@ -37,22 +38,16 @@ def _cents(amount: Decimal) -> int:
 class Setup:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.ledger_path = settings.state_dir / ("demo.db" if settings.demo else "ledger.db")
-        self._ledgers: list[Ledger] = []
+        self.ledgers = Ledgers(settings, self.policy.terms.row_price)
+        self.paths = self.ledgers.paths
 
     def close(self) -> None:
-        for ledger in self._ledgers:
-            ledger.close()
+        self.ledgers.close()
 
     @property
     def actor(self) -> str:
         user = os.environ.get("SUDO_USER") or os.environ.get("USER") or f"uid {os.getuid()}"
         return f"command line ({inert(user)})"
-
-    def ledger(self, create: bool = False) -> Ledger:
-        """A connection of its own for each caller."""
-        self._ledgers.append(Ledger(self.ledger_path, lambda: datetime.now().astimezone(), create))
-        return self._ledgers[-1]
 
     @cached_property
     def policy(self) -> Policy:
@@ -106,12 +101,12 @@ class Setup:
         ticket = self.settings.ticket
         return Encoder(self.profile, ticket.line_spacing, ticket.black_mark)
 
-    def counter(self) -> AbstractAsyncContextManager[Counter]:
-        return counter_for(self.ledger_path, self.seller)
+    def print_service(self) -> AbstractAsyncContextManager[PrintService]:
+        return print_service_for(self.ledgers.connection(), self.seller)
 
     def seller(self) -> "Seller":
         port, tear_off = self._port()
-        return self.seller_on(port, self.ledger(create=True), SystemRandom(), tear_off)
+        return self.seller_on(port, self.ledgers.connection(), SystemRandom(), tear_off)
 
     def seller_on(
         self, port: Port, ledger: Ledger, random: Random, tear_off: Callable[[], DemoPaper] = list
@@ -122,7 +117,8 @@ class Setup:
 
         printer = Printer(port, self.settings.printer.status, self.settings.printer.mm_per_second)
         press = Press(printer, self.encoder(), ledger)
-        return Seller(self.policy, self.layout, ledger, press, random, tear_off)
+        keeper = MirrorKeeper(self.ledgers.connection())
+        return Seller(self.policy, self.layout, ledger, press, keeper, random, tear_off)
 
     def _port(self) -> tuple[Port, Callable[[], DemoPaper]]:
         printer = self.settings.printer

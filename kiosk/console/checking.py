@@ -5,8 +5,8 @@ import math
 
 from kiosk.console.visit import Panel, Question, Visit
 from kiosk.errors import UsageError
-from kiosk.ledger import results
-from kiosk.ledger.results import Verdict
+from kiosk.ledger import claims
+from kiosk.ledger.claims import Verdict
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import UnknownTicket
 from kiosk.lottery.codes import parse_code
@@ -52,7 +52,7 @@ class Checker:
             visit.say(f"Too many unknown codes. Try again in {seconds}.", urgent=True)
             return
         try:
-            verdict = await asyncio.to_thread(results.check, self._ledger, code)
+            verdict = await asyncio.to_thread(claims.check, self._ledger, code)
         except UnknownTicket as unknown:
             self._misses += 1
             self._last_miss_at = now
@@ -71,5 +71,5 @@ class Checker:
 
 def _announce(visit: Visit, verdict: Verdict) -> None:
     visit.say(*verdict_lines(verdict))
-    if verdict.prize and verdict.ticket.paid is None:
+    if verdict.owed:
         visit.say("Take your ticket to staff to be paid.")

@@ -35,8 +35,8 @@ class Home:
         self._roll = roll
         self._checker = Checker(ledger)
         self._staff_menu = StaffMenu(visit, seller, ledger)
-        seller.on_change(self._show_standing)
-        self._show_standing()
+        seller.on_change(self._show_status)
+        self._show_status()
 
     async def run(self) -> None:
         """Until the input ends."""
@@ -48,16 +48,16 @@ class Home:
                 with suppress(Left):
                     await self._serve_safely(await self._visit.choose(menu))
 
-    def _show_standing(self) -> None:
-        standing = self._seller.standing
-        self._visit.set_status(Status(standing.words, is_fault=bool(standing.obstacle)))
+    def _show_status(self) -> None:
+        status = self._seller.status
+        self._visit.set_status(Status(status.words, is_fault=bool(status.obstacle)))
 
     def _choices(self) -> list[Choice]:
         return [
             Choice(str(_QUICK_PICK), "Quick pick", tuple(quick_pick.facts(self._seller))),
             *(Choice(str(key), game.title, ("Play money",)) for key, game in self._games.items()),
             Choice(str(_CHECK), "Check a ticket"),
-            *[Choice(str(_STAFF), "Staff")] * self._seller.standing.has_pin,
+            *([Choice(str(_STAFF), "Staff")] if self._seller.status.has_pin else []),
         ]
 
     async def _serve_safely(self, answer: str) -> None:
@@ -67,7 +67,7 @@ class Home:
             raise
         except LedgerFault as fault:
             log.error("%s", fault)
-            self._visit.say(f"{fault.for_public}. Please fetch staff.", urgent=True)
+            self._visit.say(f"{fault.public_sentence} Please fetch staff.", urgent=True)
         except KioskError as error:
             self._visit.say(str(error), urgent=True)
         except Exception:  # a bug in one dialog must not stop the next customer's sale
@@ -84,7 +84,7 @@ class Home:
             await self._games[key].play(self._visit, self._roll)
         elif key == _CHECK:
             await self._checker.check_ticket(self._visit)
-        elif key == _STAFF and self._seller.standing.has_pin:
+        elif key == _STAFF and self._seller.status.has_pin:
             await self._staff_menu.run()
         else:
             keys = ", ".join(choice.key for choice in self._choices())

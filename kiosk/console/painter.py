@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from drivers.console.canvas import Canvas, Style
 from kiosk.console import art
 from kiosk.console.scene import Scene
-from kiosk.console.talk import GAP, Styled, news, packed, prompt_lines, styled, talk, wrapped
+from kiosk.console.text_layout import (
+    GAP,
+    Styled,
+    dialog_lines,
+    news,
+    packed,
+    prompt_lines,
+    styled,
+    wrapped,
+)
 from kiosk.console.visit import Status
 
 _STAGE_COLUMNS, _STAGE_ROWS = 80, 25
@@ -52,9 +61,11 @@ def _paint_roomy(stage: _Area, scene: Scene) -> None:
         stage.columns -= _paint_paper(stage, scene.paper) + 2
     stage.top, stage.rows = stage.top + 1, stage.rows - 1
     below_band = stage.rows - _BAND_ROWS - 1
-    words = talk(scene, stage.columns + (not scene.menu), below_band)  # dice has a line of 79
+    words = dialog_lines(
+        scene, stage.columns + (not scene.menu), below_band
+    )  # dice has a line of 79
     if len(words) > below_band or stage.columns < _NARROWEST_BAND:  # words come before pictures
-        stage.write(talk(scene, stage.columns, stage.rows)[-stage.rows :])
+        stage.write(dialog_lines(scene, stage.columns, stage.rows)[-stage.rows :])
         return
     stage.write(words, _BAND_ROWS + 1)
 
@@ -70,7 +81,7 @@ def _paint_roomy(stage: _Area, scene: Scene) -> None:
 def _paint_panel(stage: _Area, scene: Scene) -> None:
     picture = styled(scene.panel.art, Style.ACCENT)
     facts = wrapped(scene.panel.facts, Style.STRONG, stage.columns - _DISPLAY_WIDTH - 4)
-    band = (picture + GAP * bool(picture and facts) + facts)[:_BAND_ROWS]
+    band = (picture + (GAP if picture and facts else []) + facts)[:_BAND_ROWS]
     stage.write(band, (_BAND_ROWS - len(band) + 1) // 2)
 
 
@@ -101,7 +112,7 @@ def _paint_small(stage: _Area, scene: Scene) -> None:
         paper = _shortened(scene.paper, max(rows - len(words), 2))
         words = styled((line.ljust(stage.columns) for line in paper), Style.PAPER) + words
     else:
-        words = talk(scene, stage.columns, rows)
+        words = dialog_lines(scene, stage.columns, rows)
     stage.write(facts + words[-rows:])
 
 
@@ -121,7 +132,8 @@ def _status_lines(scene: Scene, status: Status, columns: int) -> Styled:
 
 def _flags(scene: Scene, demo: bool, columns: int) -> str:
     demo_words = "DEMO: no ticket is real" if columns > 60 and not scene.play_money else "DEMO"
-    return "  ".join(["PLAY MONEY"] * scene.play_money + [demo_words] * demo)
+    flags = {"PLAY MONEY": scene.play_money, demo_words: demo}
+    return "  ".join(words for words, applies in flags.items() if applies)
 
 
 def _keys(scene: Scene, columns: int) -> str:

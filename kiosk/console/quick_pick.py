@@ -1,11 +1,11 @@
 """Ordering a ticket."""
 
 from kiosk.console.visit import Panel, Question, Visit
-from kiosk.errors import KioskError
+from kiosk.errors import KioskError, Uncertain
 from kiosk.ledger.sales import Order
-from kiosk.selling.counter import Sale
+from kiosk.selling.print_service import Sale
 from kiosk.selling.seller import Seller
-from kiosk.text import counted
+from kiosk.wording import credit_words
 
 ACTOR = "keypad"
 
@@ -18,7 +18,7 @@ def facts(seller: Seller) -> list[str]:
         lines[0] += f", {terms.money(terms.row_price)} a draw"
     lines.append(f"Odds of all {terms.num_nums}: 1 in {odds:{',' if odds < 10**15 else '.2e'}}")
     if seller.policy.needs_credit:
-        lines.append(f"Credit: {counted(seller.standing.credit, 'draw')}")
+        lines.append(f"Credit: {credit_words(seller.status.credit, terms, 'draw')}")
     return lines
 
 
@@ -43,17 +43,24 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
     order = Order(draws, policy.terms, ACTOR, policy.needs_credit)
     try:
         sale = await visit.wait("Printing your ticket...", seller.sell(order))
+    except Uncertain as error:
+        visit.say(
+            f"{error.public_sentence} Your order may have been recorded.",
+            "Keep any paper that came out, and fetch staff.",
+            urgent=True,
+        )
     except KioskError as error:
-        visit.say(f"No ticket was issued. {error.for_public}.", urgent=True)
+        visit.say(f"No ticket was issued. {error.public_sentence}", urgent=True)
     else:
         _hand_over(visit, sale)
 
 
 def _refusal(seller: Seller) -> str | None:
-    if seller.standing.obstacle:
-        return f"Sorry, no tickets just now. {seller.standing.obstacle}. Please fetch staff."
-    if seller.policy.needs_credit and not seller.standing.credit:
-        return "There is no credit. Please pay staff first."
+    if seller.status.obstacle:
+        return f"Sorry, no tickets just now. {seller.status.obstacle}. Please fetch staff."
+    credit = seller.status.credit
+    if seller.policy.needs_credit and not credit.rows_covered(seller.policy.terms):
+        return f"There is {'too little' if credit.cents else 'no'} credit. Please pay staff first."
     return None
 
 

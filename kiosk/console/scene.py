@@ -41,6 +41,6 @@ class Scene:
 
     def followed_by(self, menu: Menu) -> "Scene":
         """The menu, with this scene's last words still on show."""
-        label = [Line(f"{self.title}, PLAY MONEY:")] * self.play_money
+        label = [Line(f"{self.title}, PLAY MONEY:")] if self.play_money else []
         panel = Panel(art=menu.art)
         return Scene(menu.title, panel=panel, menu=menu, fresh=label + self.fresh, paper=self.paper)

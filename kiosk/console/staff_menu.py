@@ -7,14 +7,23 @@ from typing import Concatenate, ParamSpec
 from kiosk.console.checking import ask_code
 from kiosk.console.visit import Choice, Menu, Panel, Question, T, Visit
 from kiosk.errors import KioskError
-from kiosk.ledger import drawings, results, sales, staff, tickets
+from kiosk.ledger import claims, credit, drawings, pausing, pin, sales, tickets
+from kiosk.ledger.events import Slip
 from kiosk.ledger.report import report_on
 from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.numbers import LAST_NUMBER
 from kiosk.selling.seller import Seller
-from kiosk.text import counted, whole_number
-from kiosk.wording import payment_lines, report_lines
+from kiosk.text import whole_number
+from kiosk.wording import (
+    cause_words,
+    claim_lines,
+    credit_words,
+    report_lines,
+    resumed_words,
+    void_lines,
+)
 
 P = ParamSpec("P")
 
@@ -33,12 +42,14 @@ class StaffMenu:
         visit = self._visit
         visit.begin("Staff")
         visit.show(Panel(["Staff only."]))
-        await asyncio.to_thread(staff.require_no_lockout, self._ledger)
-        pin = await visit.ask(Question("PIN: ", secret=True))
-        await self._working(staff.require_pin, pin, ACTOR)
+        await asyncio.to_thread(pin.require_no_lockout, self._ledger)
+        typed = await visit.ask(Question("PIN: ", secret=True))
+        await self._working(pin.require_pin, typed, ACTOR)
+        if trouble := self._seller.mirror_keeper.trouble:
+            visit.say(trouble, urgent=True)
 
         while True:
-            paused = await asyncio.to_thread(staff.is_paused, self._ledger)
+            paused = (await asyncio.to_thread(terminal_state, self._ledger)).paused
             actions: list[tuple[str, Callable[[], Awaitable[None]]]] = [
                 ("Recent tickets", self._list_recent),
                 ("Unconfirmed tickets", self._list_interrupted),
@@ -46,7 +57,7 @@ class StaffMenu:
                 ("Pay", self._pay),
                 ("Add credit", self._add_credit),
                 ("Print report", self._print_report),
-                ("Resume sales" if paused else "Pause sales", self._toggle_pause),
+                ("Resume sales", self._resume) if paused else ("Pause sales", self._pause),
                 ("Line up forms", self._print_ruler),
             ]
             choices = [Choice(str(key), label) for key, (label, _) in enumerate(actions, 1)]
@@ -79,11 +90,7 @@ class StaffMenu:
 
     def _list(self, newest_first: list[Ticket], when_empty: str) -> None:
         for ticket in reversed(newest_first):
-            note = (
-                f"  interrupted: {ticket.interruption.removeprefix('The ')}"
-                if ticket.interruption
-                else ""
-            )
+            note = f"  {cause_words(ticket.interruption)}" if ticket.interruption else ""
             self._visit.say(f"{ticket.number} {ticket.issued_at:%m-%d %H:%M} {ticket.state}{note}")
         if not newest_first:
             self._visit.say(when_empty)
@@ -98,30 +105,38 @@ class StaffMenu:
         await self._working(sales.voidable, number)
         visit.say(*(f"{key}  {reason}" for key, reason in enumerate(_VOID_REASONS, 1)))
         key = await visit.ask_number(Question("Reason: "), range(1, len(_VOID_REASONS) + 1))
+        to_credit = self._seller.policy.needs_credit and await self._ask_if_to_credit()
         if await visit.confirm(f"Void ticket {number} for good?"):
-            await self._working(sales.void, number, _VOID_REASONS[key - 1], ACTOR)
-            visit.say(f"Ticket {number} is void.")
-            if self._seller.policy.needs_credit:
-                visit.say("To replace it, add its credit again.")
+            voided = await self._working(
+                sales.void, number, _VOID_REASONS[key - 1], ACTOR, to_credit
+            )
+            visit.say(*void_lines(*voided))
+            await self._refresh()
+
+    async def _ask_if_to_credit(self) -> bool:
+        self._visit.say("1  Hand the money back", "2  Return it to the credit")
+        return await self._visit.ask_number(Question("Refund: "), (1, 2)) == 2
 
     async def _pay(self) -> None:
         visit = self._visit
-        verdict = await self._working(results.check, await ask_code(visit))
-        visit.say(*payment_lines(verdict))
-        amount = verdict.terms.money(results.require_payable(verdict))
+        claim = await self._working(claims.claim_by_code, await ask_code(visit))
+        visit.say(*claim_lines(claim))
+        amount = claim.verdict.terms.money(claim.verdict.owed)
         if await visit.confirm(f"Pay {amount}?"):
-            await self._working(results.pay, verdict, ACTOR)
-            visit.say(f"Recorded. Hand over {amount} for ticket {verdict.ticket.number}.")
+            await self._working(claims.pay, claim, ACTOR)
+            visit.say(f"Recorded. Hand over {amount} for ticket {claim.verdict.ticket.number}.")
 
     async def _add_credit(self) -> None:
         rows = await self._visit.ask_number(
             Question("Rows paid for: ", "0 cancel"),
-            range(-staff.MOST_CREDIT, staff.MOST_CREDIT + 1),
+            range(-credit.MOST_ROWS, credit.MOST_ROWS + 1),
             "Type a number of rows.",
         )
         if rows:
-            balance = await self._working(staff.change_credit, rows, ACTOR)
-            self._visit.say(f"Credit is now {counted(balance, 'row')}.")
+            policy = self._seller.policy
+            terms = await self._working(drawings.terms_on_sale, policy.terms, policy.demo)
+            now = await self._working(credit.add_rows, rows, terms, ACTOR)
+            self._visit.say(f"Credit is now {credit_words(now, terms)}.")
             await self._refresh()
 
     async def _print_report(self) -> None:
@@ -130,20 +145,25 @@ class StaffMenu:
             self._visit.say("Nothing has been sold yet.")
         for drawing in reversed(latest):
             lines = report_lines(await self._working(report_on, drawing.id))
-            paper = await self._visit.wait("Printing...", self._seller.print_slip(lines, ACTOR))
-            self._visit.show_paper(paper)
+            await self._print(Slip.REPORT, lines)
             self._visit.say(f"Drawing {drawing.id}: report printed.")
 
-    async def _toggle_pause(self) -> None:
-        pause = not await self._working(staff.is_paused)
-        await self._working(staff.set_paused, pause, ACTOR)
-        self._visit.say("Sales are paused." if pause else "Sales are no longer paused.")
+    async def _pause(self) -> None:
+        await self._working(pausing.pause, ACTOR)
+        self._visit.say("Sales are paused.")
+        await self._refresh()
+
+    async def _resume(self) -> None:
+        self._visit.say(resumed_words(await self._working(pausing.resume, ACTOR)))
         await self._refresh()
 
     async def _print_ruler(self) -> None:
-        paper = await self._visit.wait("Printing...", self._seller.print_ruler(ACTOR))
-        self._visit.show_paper(paper)
+        await self._print(Slip.RULER, [])
         self._visit.say("Check that the ruler starts at the top of a form.")
+
+    async def _print(self, slip: Slip, lines: list[str]) -> None:
+        printing = self._seller.print_slip(slip, lines, ACTOR)
+        self._visit.show_paper(await self._visit.wait("Printing...", printing))
 
     async def _refresh(self) -> None:
         await self._visit.wait("One moment...", self._seller.refresh(), keep_keys=True)

@@ -29,7 +29,7 @@ class Transcript(Visit):
         self._output = output
 
     def begin(self, title: str, play_money: bool = False) -> None:
-        self.say("", f"== {title} ==" + "  PLAY MONEY" * play_money)
+        self.say("", f"== {title} ==  PLAY MONEY" if play_money else f"== {title} ==")
 
     def say(self, *lines: str, urgent: bool = False) -> None:
         self._write("".join(f"{line}\n" for line in lines))
@@ -48,7 +48,7 @@ class Transcript(Visit):
             if (line := await self._read_line()) is None:
                 self.say("")
                 raise InputEnded
-            answer = line.strip() + OVERFLOW * (len(line) > LONGEST_LINE)
+            answer = line.strip() + (OVERFLOW if len(line) > LONGEST_LINE else "")
         self.say(inert(question.once_answered(answer)).replace(HIDDEN, "*"))
         if answer == MENU:
             raise Left

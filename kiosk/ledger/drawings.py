@@ -1,59 +1,93 @@
 """Drawings: each opens with its first sale, gathers a seal, and is closed by staff."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Container
 from dataclasses import dataclass
+from typing import Any
 
 from kiosk.errors import Refused, UsageError
+from kiosk.ledger import prints
+from kiosk.ledger.books import Books
+from kiosk.ledger.events import DrawingClosed, DrawingOpened
 from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
+from kiosk.ledger.tickets import Ticket, unconfirmed_tickets
 from kiosk.lottery import seal
 from kiosk.lottery.terms import Terms
 from kiosk.text import counted
 
 log = logging.getLogger(__name__)
 
-_SELECT = """SELECT id, terms, opened_at, closings.at, seal
-    FROM drawings LEFT JOIN closings ON drawing = id"""
-
 
 @dataclass(frozen=True)
 class Drawing:
     id: int
-    terms_json: str
+    terms: Terms
     opened_at: str
+    digest: bytes
+    tickets: int  # voids included
+    voids: int
     closed_at: str | None
     seal: str | None
 
-    @property
-    def terms(self) -> Terms:
-        return Terms.from_json(self.terms_json)
+
+class UnconfirmedTickets(Refused):
+    """A close was held back, so that staff can see these tickets while they can still be voided."""
+
+    def __init__(self, tickets: list[Ticket]) -> None:
+        super().__init__(f"The drawing has {counted(len(tickets), 'unconfirmed ticket')}.")
+        self.tickets = tickets
 
 
-@dataclass(frozen=True)
-class Closing:
-    drawing: int
-    tickets: int
-    voids: int
-    seal: str
-    closed_at: str
+def _select(books: Books, clause: str, *values: object) -> list[Drawing]:
+    def drawing(number: int, terms: str, *rest: Any) -> Drawing:
+        return Drawing(number, Terms.from_json(terms), *rest)
+
+    query = "SELECT id, terms, opened_at, digest, tickets, voids, closed_at, seal FROM drawings"
+    return books.select(drawing, f"{query} {clause}", *values)
 
 
-def every_drawing(ledger: Ledger) -> list[Drawing]:
-    return [Drawing(*row) for row in ledger.rows(f"{_SELECT} ORDER BY id")]
+def every_drawing(books: Books) -> list[Drawing]:
+    return _select(books, "ORDER BY id")
 
 
-def latest_drawings(ledger: Ledger, count: int) -> list[Drawing]:
-    return [Drawing(*row) for row in ledger.rows(f"{_SELECT} ORDER BY id DESC LIMIT ?", count)]
+def latest_drawings(books: Books, count: int) -> list[Drawing]:
+    return _select(books, "ORDER BY id DESC LIMIT ?", count)
 
 
-def find_drawing(ledger: Ledger, drawing: int) -> Drawing:
-    if row := ledger.row(f"{_SELECT} WHERE id = ?", drawing):
-        return Drawing(*row)
+def last_drawing_number(books: Books) -> int:
+    return int(books.row("SELECT coalesce(max(id), 0) FROM drawings")[0])
+
+
+def find_drawing(books: Books, drawing: int) -> Drawing:
+    if found := _select(books, "WHERE id = ?", drawing):
+        return found[0]
     raise Refused(f"There is no drawing {drawing}. `kiosk report` lists them.")
 
 
-def open_drawing(ledger: Ledger) -> Drawing | None:
-    return next((drawing for drawing in latest_drawings(ledger, 1) if not drawing.seal), None)
+def closed_drawing(books: Books, drawing_id: int) -> Drawing:
+    drawing = find_drawing(books, drawing_id)
+    if not drawing.seal:
+        raise Refused(
+            f"Drawing {drawing.id} is still open. End its sales with `kiosk close` first."
+        )
+    return drawing
+
+
+def open_drawing(books: Books) -> Drawing | None:
+    return next((drawing for drawing in latest_drawings(books, 1) if not drawing.seal), None)
+
+
+def require_open_drawing(books: Books) -> Drawing:
+    if drawing := open_drawing(books):
+        return drawing
+    raise Refused("No drawing is open. The next sale opens one.")
+
+
+def terms_on_sale(books: Books, terms: Terms, demo: bool) -> Terms:
+    """The open drawing's, or else the settings', to which the demo changes at will."""
+    drawing = open_drawing(books)
+    return drawing.terms if drawing and not demo else terms
 
 
 def require_same_terms(drawing: Drawing, terms: Terms) -> None:
@@ -65,54 +99,40 @@ def require_same_terms(drawing: Drawing, terms: Terms) -> None:
         )
 
 
-def drawing_for_sale(ledger: Ledger, terms: Terms, demo: bool) -> Drawing:
+def drawing_for_sale(ledger: Ledger, terms: Terms, demo: bool, actor: str) -> int:
+    """As part of a sale's own commit."""
     drawing = open_drawing(ledger)
     if drawing and demo and drawing.terms != terms:
-        close_drawing(ledger, "demo")
+        record_close(ledger, drawing, "demo")
     elif drawing:
         require_same_terms(drawing, terms)
-        return drawing
-    opened = ledger.add("drawings", terms=terms.to_json(), opened_at=ledger.now().isoformat())
-    return find_drawing(ledger, opened)
+        return drawing.id
+    number = max(last_drawing_number(ledger) + 1, terminal_state(ledger).lowest_next_drawing)
+    ledger.record(DrawingOpened(drawing=number, terms=terms.to_json()), actor)
+    return number
 
 
-def extend_seal(
-    ledger: Ledger, drawing: Drawing, kind: str, number: int, step: Callable[[bytes], bytes]
-) -> None:
-    digest, tickets, voids = _last_link(ledger, drawing)
-    ledger.add(
-        "seal_links",
-        drawing=drawing.id,
-        kind=kind,
-        number=number,
-        digest=step(digest),
-        tickets=tickets + (kind == "ticket"),
-        voids=voids + (kind == "void"),
-    )
+def close_drawing(ledger: Ledger, actor: str, accepted: Container[int] | None = None) -> Drawing:
+    """With `accepted`, it refuses while any ticket but those numbers is unconfirmed."""
+    seen = require_open_drawing(ledger)
+    with prints.between_prints(ledger), ledger.writing():
+        drawing = require_open_drawing(ledger)
+        if drawing.id != seen.id:
+            raise Refused(f"Someone else has just closed drawing {seen.id}.")
+        unconfirmed = unconfirmed_tickets(ledger, drawing.id)
+        if accepted is not None and any(ticket.number not in accepted for ticket in unconfirmed):
+            raise UnconfirmedTickets(unconfirmed)
+        closed = record_close(ledger, drawing, actor)
+    log_close(closed, actor)
+    return closed
 
 
-def close_drawing(ledger: Ledger, actor: str) -> Closing:
-    with ledger.writing():
-        if not (drawing := open_drawing(ledger)):
-            raise Refused("No drawing is open. The next sale opens one.")
-        digest, tickets, voids = _last_link(ledger, drawing)
-        closing = Closing(
-            drawing.id, tickets, voids, seal.written(digest), ledger.now().isoformat()
-        )
-        ledger.add(
-            "closings",
-            drawing=drawing.id,
-            seal=closing.seal,
-            tickets=tickets,
-            voids=voids,
-            at=closing.closed_at,
-            actor=actor,
-        )
-    sold = counted(tickets, "ticket")
-    log.info("Drawing %d closed by %s with %s, seal %s", drawing.id, actor, sold, closing.seal)
-    return closing
+def record_close(ledger: Ledger, drawing: Drawing, actor: str) -> Drawing:
+    """As part of the write in which `drawing` was read, while nothing is printing."""
+    ledger.record(DrawingClosed(drawing=drawing.id, seal=seal.written(drawing.digest)), actor)
+    return find_drawing(ledger, drawing.id)
 
 
-def _last_link(ledger: Ledger, drawing: Drawing) -> tuple[bytes, int, int]:
-    query = "SELECT digest, tickets, voids FROM seal_links WHERE drawing = ? ORDER BY id DESC"
-    return ledger.row(query, drawing.id) or (seal.begin(drawing.id, drawing.terms_json), 0, 0)
+def log_close(closed: Drawing, actor: str) -> None:
+    sold = counted(closed.tickets, "ticket")
+    log.info("Drawing %d closed by %s with %s, seal %s", closed.id, actor, sold, closed.seal)

@@ -1,45 +1,63 @@
-"""What became of the last thing sent to the printer. Only one is ever under way."""
+"""Recording what became of a print. A ticket's is named by its number, and a slip's by None."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
-from kiosk.ledger.states import NEXT_STATES, State
-from kiosk.ledger.store import Ledger
+from kiosk.errors import Refused
+from kiosk.ledger.books import Books
+from kiosk.ledger.events import PrintEnded
+from kiosk.ledger.states import Cause, State, require_step
+from kiosk.ledger.store import KIOSK, Ledger
+from kiosk.ledger.terminal import terminal_state
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Print:
-    ticket_id: int | None  # a report or ruler has none
-    number: int | None
-    state: State
-    cause: str | None
-
-    @property
-    def was_interrupted(self) -> bool:
-        return self.cause is not None
+WAIT_SECONDS = 30
 
 
-def last_print(ledger: Ledger) -> Print | None:
-    row = ledger.row(
-        """SELECT ticket, number, state, cause FROM prints
-        LEFT JOIN tickets ON tickets.id = ticket ORDER BY prints.id DESC LIMIT 1"""
-    )
-    return Print(row[0], row[1], State(row[2]), row[3]) if row else None
+def under_way(books: Books) -> list[int | None]:
+    """The prints that the ledger holds as `printing`."""
+    with books.reading():
+        last = terminal_state(books)
+        is_slip = last.print_state is State.PRINTING and last.print_number is None
+        query = "SELECT number FROM tickets WHERE print_state = 'printing' ORDER BY seq"
+        return [*books.select(int, query), *([None] if is_slip else [])]
 
 
-def left_a_stub(ledger: Ledger) -> bool:
-    last = last_print(ledger)
-    return bool(last and last.state is State.UNCONFIRMED)
-
-
-def begin_print(ledger: Ledger, ticket_id: int | None = None) -> None:
-    ledger.add_event("prints", ticket=ticket_id, state=State.PRINTING)
-
-
-def advance_print(ledger: Ledger, state: State, cause: str | None = None) -> Print | None:
-    """Move the last print on to `state`, if its life allows that."""
+def end_print(ledger: Ledger, ending: PrintEnded) -> None:
+    """Repeating the last step is harmless. One that a print can't take raises `IllegalStep`."""
     with ledger.writing():
-        last = last_print(ledger)
-        if not last or state not in NEXT_STATES[last.state]:
-            return None
-        ledger.add_event("prints", ticket=last.ticket_id, state=state, cause=cause)
-    return Print(last.ticket_id, last.number, state, cause)
+        last = terminal_state(ledger)
+        if ending.number == last.print_number:
+            before = last.print_state
+        else:
+            before = State.PRINTING if ending.number in under_way(ledger) else None
+        if before is ending.state:
+            return
+        require_step(before, ending.state)
+        ledger.record(ending, KIOSK)
+    subject = f"Ticket {ending.number}" if ending.number else "Slip"
+    if ending.cause:
+        log.warning("%s %s: %s", subject, ending.state, ending.cause)
+    else:
+        log.info("%s %s%s", subject, ending.state, "" if before is State.PRINTING else ", late")
+
+
+@contextmanager
+def between_prints(
+    ledger: Ledger, wait_seconds: float = WAIT_SECONDS, cause: Cause = Cause.KIOSK_STOPPED
+) -> Iterator[None]:
+    """Wait for the print under way, settle any that died, and keep the next one waiting."""
+    busy = Refused("A ticket is still printing. Try again when it is done.")
+    with ledger.paths.print_lock().held(wait_seconds, busy):
+        for number in under_way(ledger):
+            end_print(ledger, PrintEnded(number=number, state=State.UNCONFIRMED, cause=cause))
+        yield
+
+
+def settle_dead_prints(ledger: Ledger, cause: Cause = Cause.KIOSK_STOPPED) -> None:
+    """Unless something really is printing, record whatever is `printing` as unconfirmed."""
+    if under_way(ledger):
+        with suppress(Refused), between_prints(ledger, 0, cause):
+            pass

@@ -1,10 +1,12 @@
 """Issuing a ticket, and voiding one."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from kiosk.errors import Refused, UsageError
-from kiosk.ledger import drawings, prints, staff, tickets
+from kiosk.errors import Refused
+from kiosk.ledger import credit, drawings, pausing, prints, tickets
+from kiosk.ledger.events import Hex, Tender, TicketIssued, TicketVoided
+from kiosk.ledger.requests import checked_reason, new_id
 from kiosk.ledger.states import NEXT_STATES, State
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
@@ -14,8 +16,6 @@ from kiosk.lottery.terms import Terms
 
 log = logging.getLogger(__name__)
 
-LONGEST_REASON = 500
-
 
 @dataclass(frozen=True)
 class Order:
@@ -23,40 +23,32 @@ class Order:
     terms: Terms
     actor: str
     on_credit: bool = False
+    id: Hex = field(default_factory=new_id)
 
 
 def issue(
     ledger: Ledger, order: Order, seed: int, code_hash: bytes, terminal: str, demo: bool
 ) -> Ticket:
-    """One commit holds the ticket, its `printing` state, its part of the seal and its credit."""
+    """One commit holds the ticket, its `printing` state, its part of the seal and its money."""
+    terms = order.terms
     with ledger.writing():
-        staff.require_not_paused(ledger)
-        drawing = drawings.drawing_for_sale(ledger, order.terms, demo)
-        number = ticket_number(_unused_seed(ledger, seed), order.draws)
-        rows = rows_of(number, order.terms.max_val, order.terms.num_nums)
-        rows_json = seal.rows_as_json(rows)
-        issued_at = ledger.now()
-        ticket_id = ledger.add(
-            "tickets",
-            number=number,
-            drawing=drawing.id,
-            rows=rows_json,
-            code_hash=code_hash,
-            terminal=terminal,
-            issued_at=issued_at.isoformat(),
-            issued_by=order.actor,
-        )
-        prints.begin_print(ledger, ticket_id)
-        drawings.extend_seal(
-            ledger,
-            drawing,
-            "ticket",
-            number,
-            lambda digest: seal.with_ticket(digest, number, rows_json, code_hash),
-        )
+        pausing.require_not_paused(ledger)
+        drawing = drawings.drawing_for_sale(ledger, terms, demo, order.actor)
         if order.on_credit:
-            staff.change_credit(ledger, -order.draws, order.actor, ticket_id)
-    return Ticket(ticket_id, number, rows, State.PRINTING, drawing.id, terminal, issued_at)
+            credit.require_credit_for(ledger, order.draws, terms)
+        number = ticket_number(_unused_seed(ledger, seed), order.draws)
+        issued = TicketIssued(
+            order=order.id,
+            number=number,
+            drawing=drawing,
+            rows=seal.rows_as_json(rows_of(number, terms.max_val, terms.num_nums)),
+            code_hash=code_hash.hex(),
+            terminal=terminal,
+            cents=terms.price_of(order.draws),
+            tender=credit.credit_tender(terms) if order.on_credit else Tender.MONEY,
+        )
+        ledger.record(issued, order.actor)
+        return tickets.with_number(ledger, number)
 
 
 def _unused_seed(ledger: Ledger, seed: int) -> int:
@@ -73,13 +65,13 @@ def _unused_seed(ledger: Ledger, seed: int) -> int:
     return _unused_seed(ledger, end_of_run + 1)
 
 
-def checked_reason(reason: str) -> str:
-    if not 1 <= len(reason.strip()) <= LONGEST_REASON:
-        raise UsageError(f"A reason has 1 to {LONGEST_REASON} characters.")
-    return reason.strip().encode(errors="replace").decode()  # SQLite refuses stray bytes
-
-
 def voidable(ledger: Ledger, number: int) -> Ticket:
+    """The ticket, once any print of it that was killed has been settled."""
+    prints.settle_dead_prints(ledger)
+    return _require_voidable(ledger, number)
+
+
+def _require_voidable(ledger: Ledger, number: int) -> Ticket:
     ticket = tickets.with_number(ledger, number)
     if State.VOID not in NEXT_STATES[ticket.state]:
         why = "already void" if ticket.state is State.VOID else "still printing"
@@ -89,13 +81,22 @@ def voidable(ledger: Ledger, number: int) -> Ticket:
     return ticket
 
 
-def void(ledger: Ledger, number: int, reason: str, actor: str) -> None:
+def void(
+    ledger: Ledger, number: int, reason: str, actor: str, to_credit: bool = False
+) -> tuple[TicketVoided, Terms]:
+    """Its price is recorded as handed back or, with `to_credit`, returns to the credit."""
     reason = checked_reason(reason)
+    voidable(ledger, number)
     with ledger.writing():
-        ticket = voidable(ledger, number)
-        ledger.add_event("voids", ticket=ticket.id, reason=reason, actor=actor)
-        drawing = drawings.find_drawing(ledger, ticket.drawing)
-        drawings.extend_seal(
-            ledger, drawing, "void", number, lambda digest: seal.with_void(digest, number)
+        ticket = _require_voidable(ledger, number)
+        terms = drawings.find_drawing(ledger, ticket.drawing).terms
+        voided = TicketVoided(
+            number=number,
+            drawing=ticket.drawing,
+            reason=reason,
+            cents=ticket.cents,
+            refund=credit.credit_tender(terms) if to_credit else Tender.MONEY,
         )
-    log.info("Ticket %d voided by %s: %s", number, actor, reason)
+        ledger.record(voided, actor)
+    log.info("Ticket %d voided by %s, refund as %s: %s", number, actor, voided.refund, reason)
+    return voided, terms

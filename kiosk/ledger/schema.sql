@@ -1,104 +1,92 @@
--- Ledger format 1. Rows are added, and never changed or removed.
--- Times are ISO 8601 with an offset, and amounts are whole cents.
+-- Ledger format 2. Times are ISO 8601 with an offset, and amounts are whole cents.
 
-CREATE TABLE code_hashing (
-    salt BLOB NOT NULL,
-    cost INTEGER NOT NULL  -- scrypt's N
+-- The journal. Every other table is what its events add up to.
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    line TEXT NOT NULL  -- JSON, as in the mirror
 ) STRICT;
+CREATE TRIGGER events_are_never_changed BEFORE UPDATE ON events
+BEGIN SELECT RAISE(ABORT, 'an event is never changed'); END;
+CREATE TRIGGER events_are_never_removed BEFORE DELETE ON events
+BEGIN SELECT RAISE(ABORT, 'an event is never removed'); END;
+-- This also stops REPLACE, which removes a row without firing the trigger above.
+CREATE TRIGGER events_are_added_in_turn BEFORE INSERT ON events
+WHEN new.seq != coalesce((SELECT max(seq) FROM events), 0) + 1
+BEGIN SELECT RAISE(ABORT, 'an event is only added at the end'); END;
 
 CREATE TABLE drawings (
     id INTEGER PRIMARY KEY,
     terms TEXT NOT NULL,  -- JSON
-    opened_at TEXT NOT NULL
+    opened_at TEXT NOT NULL,
+    digest BLOB NOT NULL,  -- the seal so far, over these tickets and voids
+    tickets INTEGER NOT NULL DEFAULT 0,
+    voids INTEGER NOT NULL DEFAULT 0,
+    closed_at TEXT,
+    seal TEXT
 ) STRICT;
 
 CREATE TABLE tickets (
-    id INTEGER PRIMARY KEY,
-    number INTEGER NOT NULL UNIQUE,
-    drawing INTEGER NOT NULL REFERENCES drawings,
+    seq INTEGER PRIMARY KEY,  -- of the event that issued it
+    number INTEGER NOT NULL,
+    seed INTEGER NOT NULL UNIQUE,
+    order_id TEXT UNIQUE,
+    drawing INTEGER NOT NULL,
     rows TEXT NOT NULL,  -- JSON
     code_hash BLOB NOT NULL UNIQUE,
     terminal TEXT NOT NULL,
     issued_at TEXT NOT NULL,
-    issued_by TEXT NOT NULL,
-    seed INTEGER GENERATED ALWAYS AS ((number - 1) / 10) UNIQUE
+    cents INTEGER NOT NULL,
+    print_state TEXT NOT NULL,
+    interruption TEXT,  -- a cause's code
+    void_reason TEXT,  -- set when it is void
+    refund TEXT,
+    paid INTEGER,  -- all its payments together
+    paid_at TEXT
 ) STRICT;
 CREATE INDEX tickets_by_drawing ON tickets (drawing);
+CREATE INDEX printing_tickets ON tickets (seq) WHERE print_state = 'printing';
+CREATE INDEX interrupted_tickets ON tickets (seq) WHERE interruption IS NOT NULL;
+CREATE INDEX paid_tickets ON tickets (drawing) WHERE paid IS NOT NULL;
 
--- Each change in the state of something sent to the printer. A report or ruler has no ticket.
-CREATE TABLE prints (
-    id INTEGER PRIMARY KEY,
-    ticket INTEGER REFERENCES tickets,
-    state TEXT NOT NULL CHECK (state IN ('printing', 'printed', 'sent', 'unconfirmed')),
-    cause TEXT,  -- why it is unconfirmed, or that its acknowledgement came late
-    at TEXT NOT NULL
-) STRICT;
-CREATE INDEX prints_by_ticket ON prints (ticket);
-CREATE INDEX interruptions ON prints (ticket) WHERE state = 'unconfirmed';
-
-CREATE TABLE voids (
-    ticket INTEGER PRIMARY KEY REFERENCES tickets,
-    reason TEXT NOT NULL,
-    at TEXT NOT NULL,
-    actor TEXT NOT NULL
-) STRICT;
-
--- The seal after each ticket and each void, with the drawing's counts so far.
-CREATE TABLE seal_links (
-    id INTEGER PRIMARY KEY,
-    drawing INTEGER NOT NULL REFERENCES drawings,
-    kind TEXT NOT NULL CHECK (kind IN ('ticket', 'void')),
-    number INTEGER NOT NULL,
-    digest BLOB NOT NULL,
-    tickets INTEGER NOT NULL,
-    voids INTEGER NOT NULL
-) STRICT;
-CREATE INDEX seal_links_by_drawing ON seal_links (drawing);
-
-CREATE TABLE closings (
-    drawing INTEGER PRIMARY KEY REFERENCES drawings,
-    seal TEXT NOT NULL,
-    tickets INTEGER NOT NULL,
-    voids INTEGER NOT NULL,
-    at TEXT NOT NULL,
-    actor TEXT NOT NULL
-) STRICT;
-
--- A drawing's last result stands. Any after the first is a correction, and has a reason.
+-- A drawing's last revision stands.
 CREATE TABLE results (
-    id INTEGER PRIMARY KEY,
-    drawing INTEGER NOT NULL REFERENCES closings,
+    drawing INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
     numbers TEXT NOT NULL,  -- JSON
-    tally TEXT NOT NULL,  -- JSON: valid rows by count of matches, so that a check needn't count
+    tally TEXT NOT NULL,  -- JSON
     reason TEXT,
     at TEXT NOT NULL,
-    actor TEXT NOT NULL
+    PRIMARY KEY (drawing, revision)
 ) STRICT;
-CREATE INDEX results_by_drawing ON results (drawing);
 
 CREATE TABLE payments (
-    ticket INTEGER PRIMARY KEY REFERENCES tickets,
-    result INTEGER NOT NULL REFERENCES results,
-    cents INTEGER NOT NULL CHECK (cents > 0),
-    at TEXT NOT NULL,
-    actor TEXT NOT NULL
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    number INTEGER NOT NULL,
+    drawing INTEGER NOT NULL,
+    revision INTEGER NOT NULL,
+    cents INTEGER NOT NULL,
+    reason TEXT
 ) STRICT;
 
-CREATE TABLE credits (
-    id INTEGER PRIMARY KEY,
-    change INTEGER NOT NULL,
-    balance INTEGER NOT NULL CHECK (balance >= 0),
-    ticket INTEGER REFERENCES tickets,
-    at TEXT NOT NULL,
-    actor TEXT NOT NULL
+CREATE TABLE accounts (
+    name TEXT PRIMARY KEY,
+    cents INTEGER NOT NULL
 ) STRICT;
 
--- What staff did that has no table of its own.
-CREATE TABLE actions (
-    id INTEGER PRIMARY KEY,
-    kind TEXT NOT NULL,
-    detail TEXT NOT NULL,
-    at TEXT NOT NULL,
-    actor TEXT NOT NULL
+-- One row. terminal.py describes it.
+CREATE TABLE terminal (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    paused INTEGER NOT NULL,
+    credit_rows INTEGER NOT NULL,
+    pin_hash TEXT,
+    pin_tries INTEGER NOT NULL,
+    pin_tried_at TEXT,
+    print_number INTEGER,
+    print_state TEXT,
+    print_interrupted INTEGER NOT NULL,
+    missing_since TEXT,
+    restored_seq INTEGER NOT NULL,
+    drawing_unsure INTEGER NOT NULL,
+    lowest_next_drawing INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX actions_by_kind ON actions (kind);

@@ -1,4 +1,4 @@
-"""The life of a ticket."""
+"""The life of a ticket: its states, and every step between them."""
 
 from enum import StrEnum
 
@@ -11,6 +11,14 @@ class State(StrEnum):
     VOID = "void"
 
 
+class Cause(StrEnum):
+    """Why a print is unconfirmed, when the printer is not to blame. Its conditions are the rest."""
+
+    KIOSK_STOPPED = "kiosk_stopped"
+    LEDGER_FAILED = "ledger_failed"
+    INTERNAL_ERROR = "internal_error"
+
+
 NEXT_STATES: dict[State, set[State]] = {
     State.PRINTING: {State.PRINTED, State.SENT, State.UNCONFIRMED},
     State.UNCONFIRMED: {State.PRINTED, State.VOID},
@@ -18,3 +26,12 @@ NEXT_STATES: dict[State, set[State]] = {
     State.SENT: {State.VOID},
     State.VOID: set(),
 }
+
+
+class IllegalStep(Exception):
+    pass
+
+
+def require_step(before: State | None, after: State) -> None:
+    if before is None or after not in NEXT_STATES[before]:
+        raise IllegalStep(f"a print can't go from {before} to {after}")

@@ -1,157 +1,262 @@
-"""An open ledger: its transactions, and the watch kept on its file."""
+"""An open ledger: its transactions, and what is checked before each.
 
-import hashlib
+A write holds the write lock throughout. It checks the file, its format and its mirror, lets the
+caller record events, commits, and adds those events to the mirror. A read makes the same checks
+without the lock, so it never holds up a write.
+"""
+
+import logging
+import secrets
 import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import datetime
-from itertools import chain
-from json import JSONDecodeError
-from pathlib import Path
-from typing import Any
+from enum import Enum, auto
 
-from kiosk.errors import LedgerFault
-from kiosk.ledger.database import (
-    FORMAT,
-    HASH_COST,
-    connect,
-    empty_in_memory,
-    looks_sound,
-    make_file,
-)
-from kiosk.ledger.faults import DAMAGED, DISK_FULL, fault, problem_behind
+from kiosk.files import appearing_whole
+from kiosk.ledger import journal
+from kiosk.ledger.books import Books
+from kiosk.ledger.database import FORMAT, fill_draft, format_of, looks_sound, scratch_books
+from kiosk.ledger.events import Body, LedgerCreated, LedgerRestored
+from kiosk.ledger.faults import LedgerProblem, Problem, UnsettledCommit, faults_explained
+from kiosk.ledger.mirror import Mirror, MirrorDiffers
+from kiosk.ledger.paths import LedgerPaths
+from kiosk.ledger.watched_file import WatchedFile
 
+log = logging.getLogger(__name__)
+
+KIOSK = "kiosk"  # the actor of what nobody asked for
+HASH_COST = 1024  # a few milliseconds
 _PAGES_CHECKED_AT_START = 4096  # 16 MB; checking more would keep the first customer waiting
 _RESERVE_BYTES = 256 * 1024
+_MENDED_BY_REOPENING = (Problem.READ_ONLY, Problem.DISK_FULL, Problem.DISK_FAULT)
 
 
-class Ledger:
-    """Opens on first use, and again after a fault. Any thread may use it, one at a time.
+class _Access(Enum):
+    READ = auto()
+    WRITE = auto()
 
-    Without `create`, a ledger that doesn't exist reads as an empty one.
-    """
+
+class Ledger(Books):
+    """Any thread may use it, one at a time. It reads as empty until its first write makes it."""
 
     def __init__(
-        self,
-        path: Path,
-        clock: Callable[[], datetime],
-        create: bool = False,
-        hash_cost: int = HASH_COST,
+        self, paths: LedgerPaths, clock: Callable[[], datetime], hash_cost: int = HASH_COST
     ) -> None:
-        self.path = path
+        self.paths = paths
         self._clock = clock
-        self._may_create = create
         self._hash_cost = hash_cost
-        self._connection: sqlite3.Connection | None = None
-        self._inode: int | None = None
-        self._looked_over = False
-        self._found_damaged = False
+        self._mirror = Mirror(paths.mirror)
+        self._file: WatchedFile | None = None
+        self._has_existed = False
+        self._transaction: tuple[sqlite3.Connection, _Access] | None = None
         self._turn = threading.RLock()
 
     def now(self) -> datetime:
         return self._clock().replace(microsecond=0)
 
-    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
-        """One consistent view, which never holds up a writer."""
-        return self._transaction("BEGIN")
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        with self._turn:
+            if self._transaction:
+                yield self._transaction[0]
+                return
+            with self._faults_handled():
+                if self._is_yet_to_be_made():
+                    with (
+                        closing(scratch_books()) as empty,
+                        empty.reading() as database,
+                        self._within(database, _Access.READ),
+                    ):
+                        yield database
+                else:
+                    with self._checked(self._open().database, _Access.READ) as database:
+                        yield database
 
-    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
         """All or nothing, and on the disk when the block ends."""
-        return self._transaction("BEGIN IMMEDIATE")
+        with self._turn:
+            if self._transaction:
+                if self._transaction[1] is _Access.READ:
+                    raise RuntimeError("a write inside a read would be lost with it")
+                yield self._transaction[0]
+                return
+            with self.paths.write_lock_held(), self._faults_handled():
+                if self._is_yet_to_be_made():
+                    self._make()
+                if self._open().is_backup:
+                    self._adopt_backup()
+                with self._committed() as database:
+                    yield database
 
-    def row(self, query: str, *values: object) -> Any:
-        with self.reading() as database:
-            return database.execute(query, values).fetchone()
-
-    def rows(self, query: str, *values: object) -> Iterator[Any]:
-        with self.reading() as database:
-            # Through `chain`, or a reader who stops early would close the cursor too late.
-            yield from chain(database.execute(query, values))
-
-    def add(self, table: str, **values: object) -> int:
-        """Names come from our own code, never from a user."""
-        query = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    def record(self, body: Body, actor: str) -> None:
         with self.writing() as database:
-            return database.execute(query, list(values.values())).lastrowid or 0
+            at = self.now().isoformat()
+            journal.append(database, [journal.next_line(journal.last_line(self), at, actor, body)])
 
-    def add_event(self, table: str, **values: object) -> int:
-        return self.add(table, at=self.now().isoformat(), **values)
+    def is_older_format(self) -> bool:
+        """Whether it waits for an upgrade. Any other fault is raised."""
+        try:
+            with self.reading():
+                return False
+        except LedgerProblem as fault:
+            if fault.problem is not Problem.OLDER:
+                raise
+            self.close()
+            return True
 
-    def hash_code(self, code: str) -> bytes:
-        salt, cost = self.row("SELECT salt, cost FROM code_hashing")
-        return hashlib.scrypt(code.encode(), salt=salt, n=cost, r=8, p=1, dklen=16)
-
-    def exists(self) -> bool:
-        with self._faults_explained(), suppress(FileNotFoundError):
-            return bool(self.path.lstat())
-        return False
+    def mirror_lags(self) -> bool:
+        """As it does when it was deleted, or a writer was killed. Any write catches it up."""
+        with self.reading():
+            return self._mirror.last_line() != journal.last_line(self)
 
     def prove_usable(self) -> None:
         """Sound, as far as a moment's look can tell, and writable."""
-        with self.reading() as database:
-            (pages,) = database.execute("PRAGMA page_count").fetchone()
-            due = not self._looked_over and pages <= _PAGES_CHECKED_AT_START
-            if due and not looks_sound(database):
-                raise self._fault(DAMAGED)
-            self._looked_over = True
+        if self.paths.exists():
+            with self.reading() as database:
+                assert self._file
+                (pages,) = database.execute("PRAGMA page_count").fetchone()
+                is_due = not self._file.was_looked_over and pages <= _PAGES_CHECKED_AT_START
+                if is_due and not looks_sound(database):
+                    raise self._problem(Problem.DAMAGED)
+                self._file.was_looked_over = True
         with self.writing() as database:
-            database.execute(f"PRAGMA user_version = {FORMAT}")
+            _touch(database)
 
     def require_room(self) -> None:
         """Stop before the disk is quite full, so that a sale begun can also be finished."""
-        with self._faults_explained():
-            if shutil.disk_usage(self.path.parent).free < _RESERVE_BYTES:
-                raise self._fault(DISK_FULL)
-
-    def damage(self) -> list[str]:
-        return [problem for (problem,) in self.rows("PRAGMA integrity_check") if problem != "ok"]
+        with faults_explained(self.paths.database):
+            if shutil.disk_usage(self.paths.database.parent).free < _RESERVE_BYTES:
+                raise self._problem(Problem.DISK_FULL)
 
     def close(self) -> None:
         with self._turn:
-            connection, self._connection = self._connection, None
-            if connection:
-                connection.close()
+            file, self._file = self._file, None
+            if file:
+                file.database.close()
+
+    def _is_yet_to_be_made(self) -> bool:
+        if self._has_existed or self.paths.exists():
+            return False
+        trace = self.paths.trace()
+        if self.paths.exists():  # another process has just made it
+            return False
+        if trace:
+            raise self._problem(Problem.MISSING, f"though {trace} is there")
+        return True
+
+    def _make(self) -> None:
+        """The file appears whole or not at all, so an empty one is always damage."""
+        created = LedgerCreated(
+            format=FORMAT, salt=secrets.token_hex(16), hash_cost=self._hash_cost
+        )
+        line = journal.first_line(secrets.token_hex(8), self.now().isoformat(), KIOSK, created)
+        with appearing_whole(self.paths.database) as draft:
+            fill_draft(draft, [line])
+
+    def _open(self) -> WatchedFile:
+        if self._file and (self._file.is_backup or self._file.has_successor):
+            self.close()
+        self._file = self._file or WatchedFile(self.paths)
+        self._has_existed = True
+        self._file.require_intact()
+        return self._file
+
+    def _adopt_backup(self) -> None:
+        """A backup was copied into place by hand. With no mirror, what came after it is lost."""
+        is_unmirrored = not self._mirror.last_line()
+        with self._committed():
+            last_at = journal.parse(journal.last_line(self)).at
+            self.record(LedgerRestored(missing_since=last_at if is_unmirrored else None), KIOSK)
+        self._open().database.execute("PRAGMA journal_mode = WAL")
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
-        with self._turn:
-            if self._connection and self._connection.in_transaction:
-                yield self._connection  # part of a larger one
-                return
-            if self._found_damaged:
-                raise self._fault(DAMAGED)
-            with self._faults_explained():
-                database = self._connection = self._connection or self._connect()
-                # Commits to a deleted or replaced file would succeed, and be lost.
-                if self._inode and self.path.stat().st_ino != self._inode:
-                    raise self._fault("was replaced while in use. Restart the kiosk.")
-                database.execute(begin)
-            try:
-                with self._faults_explained((sqlite3.Error, JSONDecodeError)), database:
-                    yield database
-            except LedgerFault:
-                self.close()  # a file opened read-only stays so until it is opened again
-                raise
-
-    def _connect(self) -> sqlite3.Connection:
-        if not self._inode and not self.exists():
-            if not self._may_create:
-                return empty_in_memory()
-            make_file(self.path, self._hash_cost)
-        self._inode = self._inode or self.path.stat().st_ino
-        return connect(self.path, for_selling=self._may_create)
-
-    @contextmanager
-    def _faults_explained(
-        self, kinds: tuple[type[Exception], ...] = (sqlite3.Error, OSError)
-    ) -> Iterator[None]:
+    def _within(self, database: sqlite3.Connection, access: _Access) -> Iterator[None]:
+        self._transaction = database, access
         try:
             yield
-        except kinds as error:
-            raise self._fault(problem_behind(error)) from error
+        finally:
+            self._transaction = None
+            database.rollback()
 
-    def _fault(self, problem: str) -> LedgerFault:
-        self._found_damaged |= problem == DAMAGED  # for good: the next query might miss the page
-        return fault(self.path, problem)
+    @contextmanager
+    def _checked(
+        self, database: sqlite3.Connection, access: _Access
+    ) -> Iterator[sqlite3.Connection]:
+        mirrored = self._mirror.last_line()  # first, or a later commit would look like a lost one
+        database.execute("BEGIN IMMEDIATE" if access is _Access.WRITE else "BEGIN")
+        with self._within(database, access):
+            if format_of(database, self.paths.database) < FORMAT:
+                raise self._problem(Problem.BEHIND if mirrored else Problem.OLDER)
+            if mirrored and not journal.holds(self, mirrored):
+                raise self._problem(Problem.BEHIND)
+            yield database
+
+    @contextmanager
+    def _committed(self) -> Iterator[sqlite3.Connection]:
+        failure = None
+        with self._checked(self._open().database, _Access.WRITE) as database:
+            self._mirror.catch_up(self)  # so that a mirror that can't be written stops the change
+            before = journal.last_line(self)
+            yield database
+            after = journal.last_line(self)
+            try:
+                with faults_explained(self.paths.database):
+                    database.commit()
+            except LedgerProblem as problem:
+                failure = problem
+            else:
+                self._mirror_commit()
+        if failure and not (after != before and self._survived(after, failure)):
+            raise failure
+
+    def _survived(self, line: str, failure: LedgerProblem) -> bool:
+        """A commit that reports failure may be on the disk all the same. Another one settles it."""
+        if (
+            failure.problem is Problem.DISK_FULL
+        ):  # its last part, which makes it count, never fitted
+            return False
+        self.close()
+        try:
+            with (
+                self._faults_handled(),
+                self._checked(self._open().database, _Access.WRITE) as database,
+            ):
+                survived = journal.holds(self, line)
+                _touch(database)
+                database.commit()
+                self._mirror_commit()
+        except LedgerProblem as problem:
+            raise UnsettledCommit(problem) from failure
+        return survived
+
+    def _mirror_commit(self) -> None:
+        try:
+            self._mirror.catch_up(self)
+        except Exception as error:  # the commit stands, and the next write tries again
+            log.error("The mirror %s could not be written: %s", self._mirror.path, error)
+
+    @contextmanager
+    def _faults_handled(self) -> Iterator[None]:
+        try:
+            with faults_explained(self.paths.database):
+                yield
+        except MirrorDiffers:
+            raise self._problem(Problem.BEHIND) from None
+        except LedgerProblem as fault:
+            if fault.problem in _MENDED_BY_REOPENING:
+                self.close()
+            elif fault.problem is Problem.DAMAGED and self._file:
+                self._file.ruin = fault.problem
+            raise
+
+    def _problem(self, problem: Problem, detail: str = "") -> LedgerProblem:
+        return LedgerProblem(self.paths.database, problem, detail)
+
+
+def _touch(database: sqlite3.Connection) -> None:
+    """A write that changes nothing, for a transaction that has checked the format."""
+    database.execute(f"PRAGMA user_version = {FORMAT}")

@@ -36,6 +36,10 @@ class Payout:
     winning: frozenset[int]
     tally: list[int]
 
+    def __post_init__(self) -> None:
+        if not len(self.tally) - 1 == len(self.winning) == self.terms.num_nums:
+            raise ValueError("a result doesn't fit its drawing's game")
+
     @cached_property
     def row_prizes(self) -> list[int]:
         """By count of matches. A pot's shares are equal, and rounded down to the cent."""
@@ -62,3 +66,13 @@ class Payout:
         """The matches in each row, and the ticket's prize."""
         matches = count_matches(rows, self.winning)
         return matches, sum(map(self.row_prizes.__getitem__, matches))
+
+    def wins(self, rows: Rows) -> bool:
+        """Whether a row wins a prize or, with no prize table, is among the best."""
+        return not self._winning_matches.isdisjoint(count_matches(rows, self.winning))
+
+    @cached_property
+    def _winning_matches(self) -> set[int]:
+        if self.terms.prizes:
+            return {matches for matches, cents in enumerate(self.row_prizes) if cents}
+        return set([matches for matches, rows in enumerate(self.tally) if matches and rows][-1:])

@@ -3,11 +3,14 @@
 import json
 import math
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from typing import Self
+
+from pydantic import TypeAdapter
 
 
 def decimal(cents: int) -> str:
-    return f"{cents // 100}.{cents % 100:02}"
+    return f"{'-' if cents < 0 else ''}{abs(cents) // 100}.{abs(cents) % 100:02}"
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,16 @@ class Terms:
     currency: str = "$"
     prizes: tuple[Prize, ...] = ()
 
+    def __post_init__(self) -> None:
+        # Terms also come from stored records, and others would stall or break the rules.
+        if not 1 <= self.num_nums <= self.max_val <= 9999:
+            raise ValueError("the terms have no possible game")
+        if not all(0 <= prize.matches <= self.num_nums for prize in self.prizes):
+            raise ValueError("the terms have a prize that can't be won")
+
+    def price_of(self, rows: int) -> int:
+        return rows * (self.row_price or 0)
+
     @property
     def combinations(self) -> int:
         return math.comb(self.max_val, self.num_nums)
@@ -36,10 +49,10 @@ class Terms:
     def to_json(self) -> str:
         return json.dumps(asdict(self), sort_keys=True, separators=(",", ":"))
 
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        fields = json.loads(text)
-        return cls(**fields | {"prizes": tuple(Prize(**prize) for prize in fields["prizes"])})
+    @staticmethod
+    @lru_cache
+    def from_json(text: str) -> "Terms":
+        return TypeAdapter(Terms).validate_json(text, strict=True)
 
     def differences(self, other: Self) -> str:
         """For example `MAX_VAL 53, not 30`. Empty when the terms are the same."""
@@ -51,7 +64,10 @@ class Terms:
         )
 
     def _as_settings(self) -> dict[str, object]:
-        prizes = (f"{p.matches} = {'pot ' * p.shared}{decimal(p.cents)}" for p in self.prizes)
+        prizes = (
+            f"{prize.matches} = {'pot ' if prize.shared else ''}{decimal(prize.cents)}"
+            for prize in self.prizes
+        )
         return {
             "MAX_VAL": self.max_val,
             "NUM_NUMS": self.num_nums,

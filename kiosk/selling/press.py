@@ -3,36 +3,47 @@
 import asyncio
 import logging
 from collections import deque
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
+from drivers.printer.conditions import Condition
 from drivers.printer.encoder import Encoder, Unprintable
-from drivers.printer.printer import Outcome, Printer
+from drivers.printer.printer import Delivery, Printer
 from drivers.printer.sheet import BUFFER_BYTES, Sheet
-from kiosk.errors import LedgerFault, UsageError
-from kiosk.ledger.prints import advance_print
-from kiosk.ledger.states import State
+from kiosk.errors import LedgerFault, NotReady, UsageError
+from kiosk.ledger import prints
+from kiosk.ledger.events import PrintEnded
+from kiosk.ledger.locks import RETRY_SECONDS
+from kiosk.ledger.paths import BUSY_SECONDS
+from kiosk.ledger.states import Cause, IllegalStep, State
 from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
 
 log = logging.getLogger(__name__)
 
 _BUFFER_SPARE = 100  # for the questions that travel with a job
-_STATES = {
-    Outcome.ACKNOWLEDGED: State.PRINTED,
-    Outcome.DELIVERED: State.SENT,
-    Outcome.INTERRUPTED: State.UNCONFIRMED,
-}
+_STATES = {Delivery.ACKNOWLEDGED: State.PRINTED, Delivery.UNACKNOWLEDGED: State.SENT}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    state: State  # as the ledger has it
+    cause: str | None = None
+    trouble: str | None = None  # why it is not known to have come out, and what to do
 
 
 class Press:
-    """Only the printer's owner may have one, since it settles what the last owner left."""
+    """Prints a sheet and records what became of it. Only the printer's owner may have one."""
 
     def __init__(self, printer: Printer, encoder: Encoder, ledger: Ledger) -> None:
         self.printer = printer
         self.encoder = encoder
         self._ledger = ledger
-        # What has happened to the paper, but isn't in the ledger yet.
-        self._unrecorded: deque[tuple[State, str | None]] = deque()
+        self._unrecorded: deque[PrintEnded] = deque()  # what the ledger has yet to be told
+        self._last_sent: int | None = None
+        self._cause_of_dead_prints = Cause.KIOSK_STOPPED
         self._ledger_proven = False
-        self.give_up_on_print("The kiosk stopped while printing")
 
     def require_printable(self, sheet: Sheet) -> None:
         try:
@@ -48,41 +59,76 @@ class Press:
                 "Shorten ticket.footer or ticket.form_lines, or lower MAX_ROWS."
             )
 
-    def give_up_on_print(self, cause: str) -> None:
-        """If the ledger holds a print as under way, nobody will ever confirm it."""
-        self._unrecorded.append((State.UNCONFIRMED, cause))
-        self._ledger_proven = False
-
     async def check(self) -> None:
         await self.printer.check()
         if self.printer.take_late_acknowledgement():
-            self._unrecorded.append((State.PRINTED, "acknowledged late"))
+            self._unrecorded.append(PrintEnded(number=self._last_sent, state=State.PRINTED))
 
     async def record(self) -> None:
-        """Bring the ledger up to date. No print may begin until this succeeds."""
-        if self._unrecorded or not self._ledger_proven:
+        """Bring the ledger and its mirror up to date. No print may begin until this succeeds."""
+        if self._unrecorded or not self._ledger_proven or self._has_loose_ends():
             await asyncio.to_thread(self._write_records)
+        self._cause_of_dead_prints = Cause.KIOSK_STOPPED
 
-    async def print(self, sheet: Sheet, after_stub: bool) -> tuple[State, str | None]:
-        """Send a sheet whose `printing` record is on disk. Gives its state, and what went wrong."""
-        job = self.encoder.encode(sheet, clear_stub=after_stub)
-        state = _STATES[await self.printer.print(job)]
-        interrupted = state is State.UNCONFIRMED
-        self._unrecorded.append((state, self.printer.condition.value if interrupted else None))
+    @asynccontextmanager
+    async def printing(self) -> AsyncIterator[bool]:
+        """Holds the print lock, for a record and its `print`. Gives whether there is a stub."""
+        lock = self._ledger.paths.print_lock()
+        deadline = asyncio.get_running_loop().time() + BUSY_SECONDS
+        while not lock.try_acquire():
+            if asyncio.get_running_loop().time() > deadline:
+                raise NotReady("Another kiosk command is holding up printing.", "The kiosk is busy")
+            await asyncio.sleep(RETRY_SECONDS)
+        try:
+            yield terminal_state(self._ledger).print_state is State.UNCONFIRMED
+        except LedgerFault:
+            self._ledger_proven, self._cause_of_dead_prints = False, Cause.LEDGER_FAILED
+            raise
+        except Exception:
+            self._cause_of_dead_prints = Cause.INTERNAL_ERROR
+            raise
+        finally:
+            lock.release()
+
+    async def print(
+        self, number: int | None, compose: Callable[[], Sheet], after_stub: bool
+    ) -> Outcome:
+        """Send a sheet whose `printing` record is on disk. From here on, nothing is raised."""
+        try:
+            job = self.encoder.encode(compose(), clear_stub=after_stub)
+            self._last_sent = number
+            delivery = await self.printer.print(job)
+        except Exception:
+            log.exception("A print failed")
+            trouble = "The kiosk met an internal error. See its log."
+            outcome = Outcome(State.UNCONFIRMED, Cause.INTERNAL_ERROR, trouble)
+        else:
+            if isinstance(delivery, Condition):
+                outcome = Outcome(
+                    State.UNCONFIRMED, delivery.code, self.printer.advice_on(delivery)
+                )
+            else:
+                outcome = Outcome(_STATES[delivery])
+        self._unrecorded.append(PrintEnded(number=number, state=outcome.state, cause=outcome.cause))
         try:
             await self.record()
-        except LedgerFault as fault:
-            return State.PRINTING, str(fault)
-        return state, self.printer.advice if interrupted else None
+        except Exception as error:  # it is tried again before the next print
+            return Outcome(State.PRINTING, trouble=str(error))
+        return outcome
+
+    def _has_loose_ends(self) -> bool:
+        with self._ledger.reading():
+            return bool(prints.under_way(self._ledger)) or self._ledger.mirror_lags()
 
     def _write_records(self) -> None:
-        if not self._ledger_proven:
+        if not self._ledger_proven or not self._unrecorded:
             self._ledger.prove_usable()
         self._ledger_proven = False
         while self._unrecorded:
-            if done := advance_print(self._ledger, *self._unrecorded[0]):
-                level = logging.WARNING if done.state is State.UNCONFIRMED else logging.INFO
-                subject = f"Ticket {done.number}" if done.number else "Slip"
-                log.log(level, "%s %s%s", subject, done.state, f": {done.cause}" * bool(done.cause))
+            try:
+                prints.end_print(self._ledger, self._unrecorded[0])
+            except IllegalStep as step:  # a command or a restore settled it while we couldn't
+                log.warning("The outcome of a print came too late: %s", step)
             self._unrecorded.popleft()
+        prints.settle_dead_prints(self._ledger, self._cause_of_dead_prints)
         self._ledger_proven = True

@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from drivers.printer.conditions import Condition
 from kiosk.errors import KioskError, LedgerFault, NotReady, Refused, UsageError
-from kiosk.ledger import drawings, prints, staff
+from kiosk.ledger import drawings, pausing
+from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
 from kiosk.selling.policy import Policy
 from kiosk.selling.press import Press
 
@@ -15,12 +17,12 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Standing:
+class SalesStatus:
     """What the menu shows."""
 
     printer: Condition = Condition.CHECKING
     obstacle: str | None = None
-    credit: int = 0
+    credit: Credit = field(default_factory=Credit)
     has_pin: bool = False
 
     @property
@@ -32,14 +34,14 @@ class Standing:
 class Obstacles:
     """From those that stop the most to those that stop only sales."""
 
-    ledger: LedgerFault | None = None
+    kiosk: KioskError | None = None
     printer: NotReady | None = None
     forms: NotReady | None = None
     rules: KioskError | None = None
 
     @property
     def to_a_ruler(self) -> KioskError | None:
-        return self.ledger or self.printer
+        return self.kiosk or self.printer
 
     @property
     def to_a_slip(self) -> KioskError | None:
@@ -52,23 +54,34 @@ class Obstacles:
 
 class Readiness:
     def __init__(self, policy: Policy, ledger: Ledger, press: Press) -> None:
-        self.standing = Standing()
+        self.status = SalesStatus()
         self.watchers: list[Callable[[], None]] = []
         self._policy = policy
         self._ledger = ledger
         self._press = press
 
-    async def survey(self) -> Obstacles:
-        """By the printer's last answer, and the ledger as it is now."""
+    async def survey(self, ask_printer: bool) -> Obstacles:
+        """By the ledger as it is now, and the printer's new answer or else its last one."""
+        credit, has_pin, surprise = Credit(), False, None
         try:
+            if ask_printer:
+                await self._press.check()
             await self._press.record()
             with self._ledger.reading():
                 self._ledger.require_room()
-                found = Obstacles(None, self.printer_obstacle(), self._forms(), self._rules())
-                credit, has_pin = staff.credit(self._ledger), staff.has_pin(self._ledger)
+                state = terminal_state(self._ledger)
+                forms = self._forms(state.print_interrupted)
+                found = Obstacles(None, self.printer_obstacle(), forms, self._rules())
+                credit, has_pin = credit_of(self._ledger), bool(state.pin_hash)
         except LedgerFault as fault:
-            found, credit, has_pin = Obstacles(fault), 0, False
-        self.publish(found.to_a_sale, credit, has_pin)
+            found = Obstacles(fault)
+        except Exception as error:  # out of service for as long as it lasts, not out of action
+            words = "The kiosk met an internal error"
+            found, surprise = Obstacles(Refused(f"{words}. See its log.", words)), error
+        obstacle = found.to_a_sale
+        condition = self._press.printer.condition
+        status = SalesStatus(condition, obstacle.for_public if obstacle else None, credit, has_pin)
+        self._publish(status, obstacle, surprise)
         return found
 
     def printer_obstacle(self) -> NotReady | None:
@@ -76,34 +89,32 @@ class Readiness:
         condition = printer.condition
         if condition is Condition.READY or (condition.online and self._policy.sell_when_low):
             return None
-        return NotReady(printer.advice, condition.value)
+        return NotReady(printer.advice_on(condition), condition.value)
 
-    def publish(self, obstacle: KioskError | None, credit: int = 0, has_pin: bool = False) -> None:
-        condition, before = self._press.printer.condition, self.standing
-        self.standing = Standing(
-            condition, obstacle.for_public if obstacle else None, credit, has_pin
-        )
-        if self.standing.words != before.words:
+    def _publish(
+        self, status: SalesStatus, obstacle: KioskError | None, surprise: Exception | None
+    ) -> None:
+        before, self.status = self.status, status
+        if status.words != before.words:
             if obstacle:
-                log.error("Sales stopped. %s", obstacle)
+                log.error("Sales stopped. %s", obstacle, exc_info=surprise)
             elif before.obstacle:
-                log.info("Sales resumed. %s", condition.value)
-            elif condition is Condition.PAPER_LOW:
-                log.warning("%s", condition.value)
-        if self.standing != before:
+                log.info("Sales resumed. %s", status.printer.value)
+            elif status.printer is Condition.PAPER_LOW:
+                log.warning("%s", status.printer.value)
+        if status != before:
             for watcher in self.watchers:
                 watcher()
 
-    def _forms(self) -> NotReady | None:
-        last = prints.last_print(self._ledger) if self._policy.unmarked_forms else None
-        if last and last.was_interrupted:
+    def _forms(self, was_interrupted: bool) -> NotReady | None:
+        if was_interrupted and self._policy.unmarked_forms:
             words = "The forms need lining up"
             return NotReady(f"{words}. Load them afresh, then run `kiosk align`.", words)
         return None
 
     def _rules(self) -> KioskError | None:
         try:
-            staff.require_not_paused(self._ledger)
+            pausing.require_not_paused(self._ledger)
             if not self._policy.demo and (drawing := drawings.open_drawing(self._ledger)):
                 drawings.require_same_terms(drawing, self._policy.terms)
         except (Refused, UsageError) as error:

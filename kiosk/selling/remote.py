@@ -1,49 +1,42 @@
-"""The print service's client. Each request and each answer is a line of JSON."""
+"""The print service's client."""
 
 import asyncio
-import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from kiosk.errors import KioskError, NotReady, Uncertain
+from kiosk.errors import LedgerFault, NotReady, Uncertain, UsageError
+from kiosk.ledger import tickets
+from kiosk.ledger.books import Books
+from kiosk.ledger.events import Slip
 from kiosk.ledger.sales import Order
-from kiosk.ledger.states import State
-from kiosk.ledger.tickets import Ticket
-from kiosk.selling.counter import DemoPaper, Inspection, Sale
+from kiosk.selling.messages import Answer, Ask, Failure, PrintSlip, Request, Sell, T, socket_address
+from kiosk.selling.print_service import DemoPaper, Inspection, Sale
 
 _ANSWER_SECONDS = 120  # other orders may be ahead
-_LONGEST_ADDRESS = 100
-_ERRORS = {kind.__name__: kind for kind in KioskError.__subclasses__()}
+_STOPPED = "The kiosk stopped answering."
 
 
-@contextmanager
-def socket_address(path: Path) -> Iterator[str]:
-    """A name for the socket that fits the kernel's limit, however deep the state folder is."""
-    if len(os.fsencode(path)) <= _LONGEST_ADDRESS:
-        yield str(path)
-        return
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        yield f"/proc/self/fd/{folder}/{path.name}"
-    finally:
-        os.close(folder)
+class _HungUp(NotReady):
+    """The kiosk ended the connection, and so will do no more for it."""
 
 
-class RemoteCounter:
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+class _NoAnswer(NotReady):
+    """The kiosk is silent, and may yet do what it was asked."""
+
+
+class RemotePrintService:
+    def __init__(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, books: Books
+    ) -> None:
         self._reader = reader
         self._writer = writer
+        self._books = books
 
     @classmethod
-    async def connect(cls, path: Path) -> Self | None:
+    async def connect(cls, path: Path, books: Books) -> Self | None:
         try:
             with socket_address(path) as address:
-                return cls(*await asyncio.open_unix_connection(address))
+                return cls(*await asyncio.open_unix_connection(address), books)
         except OSError:
             return None
 
@@ -51,34 +44,46 @@ class RemoteCounter:
         self._writer.close()
 
     async def sell(self, order: Order) -> Sale:
-        sale = await self._ask("sell", **asdict(order) | {"terms": order.terms.to_json()})
-        fields = sale["ticket"]
-        fields |= {"state": State(fields["state"])}
-        fields |= {"issued_at": datetime.fromisoformat(fields["issued_at"])}
-        return Sale(Ticket(**fields), sale["paper"], sale["fault"])
+        try:
+            return await self._ask(Sell(order=order), Answer[Sale])
+        except (_HungUp, _NoAnswer) as loss:
+            return self._settle(order, is_over=isinstance(loss, _HungUp))
 
-    async def print_slip(self, lines: list[str], actor: str) -> DemoPaper:
-        return list(await self._ask("slip", lines=lines, actor=actor))
-
-    async def print_ruler(self, actor: str) -> DemoPaper:
-        return list(await self._ask("ruler", actor=actor))
+    async def print_slip(self, slip: Slip, lines: list[str], actor: str) -> DemoPaper:
+        return await self._ask(PrintSlip(slip=slip, lines=lines, actor=actor), Answer[DemoPaper])
 
     async def inspect_printer(self) -> Inspection:
-        return Inspection(**await self._ask("inspect"))
+        return await self._ask(Ask(verb="inspect_printer"), Answer[Inspection])
 
-    async def _ask(self, verb: str, **fields: object) -> Any:
-        if self._reader.at_eof():
-            raise NotReady("The kiosk has stopped.")
+    async def copy_trouble(self) -> str | None:
+        return await self._ask(Ask(verb="copy_trouble"), Answer[str | None])
+
+    def _settle(self, order: Order, is_over: bool) -> Sale:
+        """With no answer, the ledger tells by the order's id whether there is a ticket."""
+        unknown = Uncertain(
+            f"{_STOPPED} A ticket may have been issued: look at `kiosk tickets` before "
+            "ordering again."
+        )
         try:
-            self._writer.write(json.dumps({"verb": verb, **fields}).encode() + b"\n")
-            answer = json.loads(await asyncio.wait_for(self._reader.readline(), _ANSWER_SECONDS))
-        except (OSError, ValueError) as error:
-            if verb != "sell":
-                raise NotReady("The kiosk stopped answering.") from error
-            raise Uncertain(
-                "The kiosk stopped answering, so a ticket may have been issued. "
-                "Look at `kiosk tickets` before ordering again."
-            ) from error
-        if "error" in answer:
-            raise _ERRORS[answer["error"]](answer["message"])
-        return answer["result"]
+            ticket = tickets.with_order(self._books, order.id)
+        except LedgerFault as fault:
+            raise unknown from fault
+        if ticket:
+            return Sale(ticket, [], _STOPPED)
+        raise NotReady(f"{_STOPPED} No ticket was issued.") if is_over else unknown
+
+    async def _ask(self, request: Sell | PrintSlip | Ask, expected: type[Answer[T]]) -> T:
+        try:
+            self._writer.write(Request(request=request).as_line())
+            line = await asyncio.wait_for(self._reader.readuntil(), _ANSWER_SECONDS)
+        except TimeoutError as error:
+            raise _NoAnswer(_STOPPED) from error
+        except (OSError, asyncio.IncompleteReadError) as error:
+            raise _HungUp(_STOPPED) from error
+        try:
+            answer = expected.model_validate_json(line).answer
+        except ValueError as error:
+            raise UsageError("The running kiosk is of another release. Restart it.") from error
+        if isinstance(answer, Failure):
+            raise answer.as_error()
+        return answer

@@ -1,26 +1,33 @@
 """Takes orders one at a time, and sees each through from its record to its paper."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from random import Random
 
-from drivers.printer.sheet import Sheet
-from kiosk.errors import LedgerFault, NotReady, Refused
-from kiosk.ledger import prints, sales, staff
+from kiosk.errors import KioskError, NotReady, Refused, Uncertain
+from kiosk.ledger import sales, tickets
+from kiosk.ledger.events import Slip, SlipStarted
+from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.sales import Order
+from kiosk.ledger.states import State
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.codes import new_code
-from kiosk.lottery.layout import Layout
 from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED
-from kiosk.selling.counter import DemoPaper, Inspection, Sale
+from kiosk.selling.layout import Layout
 from kiosk.selling.policy import Policy
 from kiosk.selling.press import Press
-from kiosk.selling.readiness import Obstacles, Readiness, Standing
+from kiosk.selling.print_service import DemoPaper, Inspection, Sale
+from kiosk.selling.readiness import Obstacles, Readiness, SalesStatus
+
+log = logging.getLogger(__name__)
 
 _READY_POLL_SECONDS = 1.0
 _FAULT_POLL_SECONDS = 0.5
+_MIRROR_SECONDS = 2.0
 _STOP_SECONDS = 4.0
 
 
@@ -31,11 +38,13 @@ class Seller:
         layout: Layout,
         ledger: Ledger,
         press: Press,
+        mirror_keeper: MirrorKeeper,
         random: Random,
         tear_off: Callable[[], DemoPaper],
     ) -> None:
         press.require_printable(layout.longest_ticket(policy.terms, policy.max_rows))
         self.policy = policy
+        self.mirror_keeper = mirror_keeper
         self._layout = layout
         self._ledger = ledger
         self._press = press
@@ -47,8 +56,8 @@ class Seller:
         self._stopping = False
 
     @property
-    def standing(self) -> Standing:
-        return self._readiness.standing
+    def status(self) -> SalesStatus:
+        return self._readiness.status
 
     def on_change(self, watcher: Callable[[], None]) -> None:
         self._readiness.watchers.append(watcher)
@@ -56,53 +65,61 @@ class Seller:
     async def sell(self, order: Order, abandoned: Callable[[], bool] = lambda: False) -> Sale:
         self.policy.require_fitting(order)
         async with self._turn:
-            code = new_code(self._random)
-            # The hash takes about as long as the printer's answer, so the two overlap.
-            hashing = asyncio.create_task(asyncio.to_thread(self._ledger.hash_code, code))
+            self._require_running()
             try:
-                obstacles = await self._look()
-            finally:
-                code_hash = await hashing
-            if obstacles.to_a_sale:
-                raise obstacles.to_a_sale
-            if abandoned():
-                raise Refused("The order was withdrawn while it waited.")
+                sale = await self._fill(order, abandoned)
+            except Exception as error:
+                await self._readiness.survey(ask_printer=False)  # the screen must show a new fault
+                if isinstance(error, KioskError):
+                    raise
+                log.exception("A sale failed")
+                raise Uncertain(
+                    "The kiosk met an internal error, and a ticket may have been issued. "
+                    "See its log, and `kiosk tickets`.",
+                    "The kiosk met an internal error",
+                ) from error
+            await self._readiness.survey(ask_printer=False)
+            return sale
 
-            after_stub = prints.left_a_stub(self._ledger)
-            ticket = await self._issue(order, code_hash)
-            sheet = self._layout.ticket(
-                ticket.number, ticket.rows, ticket.drawing, ticket.issued_at, order.terms, code
-            )
-            state, trouble = await self._press.print(sheet, after_stub)
-            cause = self._printer.condition.value if trouble else None
-            await self._readiness.survey()
-            return Sale(replace(ticket, state=state, interruption=cause), self._tear_off(), trouble)
-
-    async def print_slip(self, lines: list[str], actor: str) -> DemoPaper:
-        sheet = self._layout.slip([self._press.encoder.printable(line) for line in lines])
+    async def print_slip(self, slip: Slip, lines: list[str], actor: str) -> DemoPaper:
+        is_ruler = slip is Slip.RULER
+        printable = list(map(self._press.encoder.printable, lines))
+        sheet = self._layout.ruler() if is_ruler else self._layout.slip(printable)
+        self._press.require_printable(sheet)
         async with self._turn:
-            if obstacle := (await self._look()).to_a_slip:
+            self._require_running()
+            obstacles = await self._refresh_obstacles()
+            if obstacle := obstacles.to_a_ruler if is_ruler else obstacles.to_a_slip:
                 raise obstacle
-            return await self._print_other(sheet, lines[0], actor, prints.left_a_stub(self._ledger))
-
-    async def print_ruler(self, actor: str) -> DemoPaper:
-        async with self._turn:
-            if obstacle := (await self._look()).to_a_ruler:
-                raise obstacle
-            # Staff have just put the forms in place, and cutting off a stub would move them.
-            return await self._print_other(self._layout.ruler(), "Ruler", actor, after_stub=False)
+            async with self._press.printing() as after_stub:
+                await asyncio.to_thread(self._ledger.record, SlipStarted(slip=slip), actor)
+                # Before a ruler, staff put the forms in place. Cutting a stub off would move them.
+                outcome = await self._press.print(None, lambda: sheet, after_stub and not is_ruler)
+            await self._readiness.survey(ask_printer=False)
+            if outcome.trouble:
+                raise NotReady(outcome.trouble)
+            return self._tear_off()
 
     async def inspect_printer(self) -> Inspection:
         async with self._turn:
-            await (self._look() if self._ledger.exists() else self._press.check())
-            kind = self._printer.kind
+            self._require_running()
+            if self._ledger.paths.exists():
+                obstacle = (await self._refresh_obstacles()).to_a_slip
+            else:  # and a survey would make one
+                await self._press.check()
+                obstacle = self._readiness.printer_obstacle()
+            condition, kind = self._printer.condition, self._printer.kind
+            slip_obstacle = str(obstacle) if obstacle else None
             if self._readiness.printer_obstacle() or not kind:
-                return Inspection(False, self._printer.advice)
-            return Inspection(True, f"{self._printer.condition.value}; it {kind.value}.")
+                return Inspection(False, self._printer.advice_on(condition), slip_obstacle)
+            return Inspection(True, f"{condition.value}; it {kind.value}.", slip_obstacle)
+
+    async def copy_trouble(self) -> str | None:
+        return await asyncio.to_thread(self.mirror_keeper.update)
 
     async def refresh(self) -> None:
         async with self._turn:
-            await self._look()
+            await self._refresh_obstacles()
 
     async def watch(self) -> None:
         """Notice faults and mends while nobody is ordering."""
@@ -111,6 +128,11 @@ class Seller:
             online = self._printer.condition.online
             await asyncio.sleep(_READY_POLL_SECONDS if online else _FAULT_POLL_SECONDS)
 
+    async def keep_mirror(self) -> None:
+        while True:
+            await asyncio.sleep(_MIRROR_SECONDS)
+            await self.copy_trouble()
+
     async def stop(self) -> None:
         """Finish the ticket under way, or record it as unconfirmed. Refuse those that wait."""
         self._stopping = True
@@ -118,11 +140,40 @@ class Seller:
         async with self._turn:
             await self._printer.close()
 
-    async def _look(self) -> Obstacles:
+    def _require_running(self) -> None:
         if self._stopping:
-            return Obstacles(printer=NotReady("The kiosk is stopping."))
-        await self._press.check()
-        return await self._readiness.survey()
+            raise NotReady("The kiosk is stopping.")
+
+    async def _refresh_obstacles(self) -> Obstacles:
+        return await self._readiness.survey(ask_printer=not self._stopping)
+
+    async def _fill(self, order: Order, abandoned: Callable[[], bool]) -> Sale:
+        await self._press.record()  # the first time, this makes the ledger, and so the salt
+        if earlier := tickets.with_order(self._ledger, order.id):
+            is_out = earlier.state in (State.PRINTED, State.SENT)
+            return Sale(earlier, [], None if is_out else f"It is {earlier.state}.")
+
+        code = new_code(self._random)
+        # The hash takes about as long as the printer's answer, so the two overlap.
+        hashing = asyncio.create_task(asyncio.to_thread(tickets.hash_code, self._ledger, code))
+        try:
+            obstacle = (await self._refresh_obstacles()).to_a_sale
+        finally:
+            code_hash = await hashing
+        if obstacle:
+            raise obstacle
+        if abandoned():
+            raise Refused("The order was withdrawn while it waited.")
+
+        async with self._press.printing() as after_stub:
+            ticket = await self._issue(order, code_hash)
+            compose = partial(
+                self._layout.ticket,
+                *(ticket.number, ticket.rows, ticket.drawing, ticket.issued_at, order.terms, code),
+            )
+            outcome = await self._press.print(ticket.number, compose, after_stub)
+        ticket = replace(ticket, state=outcome.state, interruption=outcome.cause)
+        return Sale(ticket, self._tear_off(), outcome.trouble)
 
     async def _issue(self, order: Order, code_hash: bytes) -> Ticket:
         if self.policy.seed_from_clock:
@@ -130,27 +181,6 @@ class Seller:
         else:
             seed = self._random.randint(FIRST_SEED, LAST_SEED)
         terminal, demo = self._layout.terminal, self.policy.demo
-        try:
-            return await asyncio.to_thread(
-                sales.issue, self._ledger, order, seed, code_hash, terminal, demo
-            )
-        except LedgerFault as fault:
-            self._press.give_up_on_print("The ledger failed")  # the commit may have survived
-            self._readiness.publish(fault)
-            raise
-
-    async def _print_other(
-        self, sheet: Sheet, name: str, actor: str, after_stub: bool
-    ) -> DemoPaper:
-        def begin() -> None:
-            with self._ledger.writing():
-                staff.record(self._ledger, staff.Action.SLIP, actor, name)
-                prints.begin_print(self._ledger)
-
-        self._press.require_printable(sheet)
-        await asyncio.to_thread(begin)
-        _, trouble = await self._press.print(sheet, after_stub)
-        await self._readiness.survey()
-        if trouble:
-            raise NotReady(trouble)
-        return self._tear_off()
+        return await asyncio.to_thread(
+            sales.issue, self._ledger, order, seed, code_hash, terminal, demo
+        )

@@ -6,11 +6,14 @@ import subprocess
 import time
 from collections import namedtuple
 from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
 from statistics import median
 
 from config.loader import load_settings
 from kiosk.cli.setup import Setup
-from kiosk.ledger import prints, results, sales
+from kiosk.ledger import claims, prints, sales
+from kiosk.ledger.events import PrintEnded
+from kiosk.ledger.requests import new_id
 from kiosk.ledger.states import State
 from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED
 from tests.bench.tools import COMMAND, figure, heading, process_figure, scratch_kiosk
@@ -33,13 +36,14 @@ Kiosk = namedtuple("Kiosk", "rig sell ledger")
 
 def fill(setup, order, count):
     """Through the product's own code, but with no printer and few commits."""
-    ledger, chance = setup.ledger(create=True), random.Random(count)
+    ledger, chance = setup.ledgers.connection(), random.Random(count)
     for _ in range(count // 5000):
         with ledger.writing():
             for _ in range(5000):
                 seed = chance.randint(FIRST_SEED, LAST_SEED)
-                sales.issue(ledger, order, seed, chance.randbytes(16), "T1", demo=False)
-                prints.advance_print(ledger, State.PRINTED)
+                another, code_hash = replace(order, id=new_id()), chance.randbytes(16)
+                ticket = sales.issue(ledger, another, seed, code_hash, "T1", demo=False)
+                prints.end_print(ledger, PrintEnded(number=ticket.number, state=State.PRINTED))
 
 
 async def timed(work):
@@ -71,8 +75,12 @@ async def running_kiosk(count):
         fill(setup, order, count)
         with Terminal(command=COMMAND) as terminal:
             terminal.sees("Printer ready", seconds=60)
-            async with setup.counter() as counter:
-                yield Kiosk(rig, lambda: counter.sell(order), setup.ledger())
+            async with setup.print_service() as service:
+                yield Kiosk(
+                    rig,
+                    lambda: service.sell(replace(order, id=new_id())),
+                    setup.ledgers.connection(),
+                )
 
 
 async def sales_and_checks(*kiosks):
@@ -80,7 +88,7 @@ async def sales_and_checks(*kiosks):
     sold = [[await timed(kiosk.sell()) for kiosk in kiosks] for _ in range(200)]
     checked = [
         [
-            await timed(asyncio.to_thread(results.check, kiosk.ledger, code))
+            await timed(asyncio.to_thread(claims.check, kiosk.ledger, code))
             for kiosk, code in zip(kiosks, codes, strict=True)
         ]
         for codes in zip(*(codes_on(kiosk.rig.lines) for kiosk in kiosks), strict=True)

@@ -50,6 +50,7 @@ def test_the_sample_files_examples_work_when_uncommented(configure):
     "saved",
     [
         "\ufeff" + CLEAN,
+        "# " + "." * 500 + "\n" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\n\n  "),
         CLEAN.replace("MAX", "max")
@@ -108,9 +109,16 @@ def test_a_relative_state_folder_is_beside_the_file(configure):
         ('[prizes]\n3 = { pott = "1" }', '{ pot = "1000.00" }'),
         ("[high_low]\nlowest = 200", "high_low.lowest is above"),
         ("terminal = T1", "not valid TOML"),
+        ("a" + ".a" * 45_000 + " = 1", "line 1 has over 100 parts between dots"),
+        ("x = { " + '" "' + '." "' * 20_000 + " = 1 }", "over 100 parts"),
+        ('state_dir = "a\\u0000b"', "is no possible path"),
+        ('mirror_dir = "~\\u0000"', "is no possible path"),
+        ('[printer]\ndevice = "\\u0000"', "holds a control character"),
+        ("MAX_VAL = 5\0", "not valid TOML"),
+        ('state_dir = "a"\nmirror_dir = "./a/"', "mirror_dir is state_dir"),
         ("#" * 200_000, "100,000 characters at most"),
     ],
-    ids=lambda text: text[:30],
+    ids=lambda text: repr(text[:30]),
 )
 def test_a_bad_file_is_explained(configure, text, expected):
     path = configure(text)

@@ -6,24 +6,19 @@ import pytest
 
 from drivers.simulator.machine import Fault
 from kiosk.console.games.catalogue import Game
-from kiosk.ledger import drawings, results, staff
+from kiosk.ledger import journal, pausing, pin
+from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.states import State
+from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.codes import new_code
-from kiosk.text import spaced
 from tests.support.console import Console
 
 PIN = "2468"
 CLUB = {"max_val": 30, "num_nums": 4, "prizes": {4: "20"}}
 
 
-def draw(shop, numbers):
-    drawings.close_drawing(shop.ledger, "test")
-    proposal = results.propose_result(shop.ledger, 1, spaced(numbers), None)
-    results.record_result(shop.ledger, proposal, "test")
-
-
 def staff_console(shop):
-    staff.set_pin(shop.ledger, PIN, "test")
+    pin.set_pin(shop.ledger, PIN, "test")
     console = Console(shop)
     shop.wait(1)
     console.enter(9, PIN)
@@ -33,7 +28,13 @@ def staff_console(shop):
 def test_the_menu_follows_the_settings(open_shop):
     shop = open_shop(**CLUB, sales={"row_price": "2"}, console={"games": ["dice"]})
     console = Console(shop)
-    for text in ("4 of 30, $2.00 a draw", "1 in 27,405", "Credit: 0", "3 Dice", "Printer ready"):
+    for text in (
+        "4 of 30, $2.00 a draw",
+        "1 in 27,405",
+        "Credit: $0.00 (0 draws)",
+        "3 Dice",
+        "Printer ready",
+    ):
         assert text in console.text
     console.enter(2)
     assert "Please choose one of 1, 3, 5." in console.text
@@ -135,7 +136,7 @@ def test_checking_a_ticket_before_and_after_the_drawing(open_shop):
     console.enter(code[10:])
     assert "still to come" in console.text
 
-    draw(shop, ticket.rows[1])
+    shop.draw(ticket.rows[1])
     console.enter(code)  # scanned straight at the menu
     assert "".join(f"[{n:2}]" for n in ticket.rows[1]) + "  4 matched" in "".join(console.lines)
     assert "Prize: $20.00" in console.text
@@ -168,7 +169,7 @@ def test_a_slip_is_free_but_guessing_is_throttled(shop):
 
 
 def test_wrong_pins_are_masked_and_throttled_across_restarts(shop):
-    staff.set_pin(shop.ledger, PIN, "test")
+    pin.set_pin(shop.ledger, PIN, "test")
     console = Console(shop)
     for _ in range(3):
         console.enter(9)
@@ -194,7 +195,7 @@ def test_credit_is_added_by_staff_and_taken_with_the_ticket(open_shop):
     assert "credit for only 4 rows" in console.text
     console.press("1\r3\r", then_wait=0.1)
     shop.restart()
-    assert (staff.credit(shop.ledger), len(shop.tickets)) == (1, 1)
+    assert (credit_of(shop.ledger), len(shop.tickets)) == (Credit(cents=100), 1)
     console = Console(shop)
     console.enter(1, 1, 1)
     assert "There is no credit" in console.text
@@ -207,7 +208,7 @@ def test_staff_find_and_void_an_interrupted_ticket(shop):
     console = staff_console(shop)
     for key in (1, 2):
         console.enter(key)
-        assert f"{number} 03-01 09:00 unconfirmed interrupted" in console.text
+        assert f"{number} 03-01 09:00 unconfirmed The printer does not answer" in console.text
     console.enter(3, number + 10)
     assert "was sold here" in console.text
     console.enter(3, number, 1, 1)
@@ -219,7 +220,7 @@ def test_staff_pay_once_and_are_told_of_an_interruption(open_shop):
     shop.printer.run_out_after(8)
     ticket = shop.order(1).ticket
     shop.printer.mend()
-    draw(shop, ticket.rows[0])
+    shop.draw(ticket.rows[0])
     console = staff_console(shop)
     console.enter(4, shop.printer.codes[0])
     assert "this ticket was interrupted" in console.text
@@ -239,8 +240,46 @@ def test_staff_pause_sales_and_print_the_report(shop):
     assert "Drawing 1, 6 of 53, open" in shop.printer.paper.lines
     console.enter(9, PIN, 7, 0, 1, 1)
     assert len(shop.tickets) == 2
-    kinds = [kind for (kind,) in shop.ledger.rows("SELECT kind FROM actions")]
-    assert {"pause", "slip", "resume", "pin accepted"} <= set(kinds)
+    kinds = {journal.parse(line).body.kind for line in journal.lines_after(shop.ledger, 0)}
+    assert {"paused", "slip", "resumed", "pin_accepted"} <= kinds
+
+
+def test_a_key_does_what_its_label_says_though_a_command_got_there_first(shop):
+    console = staff_console(shop)
+    pausing.pause(shop.ledger, "command line")
+    assert "Pause sales" in console.text
+    console.enter(7)
+    assert terminal_state(shop.ledger).paused
+    pausing.resume(shop.ledger, "command line")
+    assert "Resume sales" in console.text
+    console.enter(7)
+    assert not terminal_state(shop.ledger).paused
+
+
+@pytest.mark.parametrize(
+    ("key", "words", "left"),
+    [(1, "Hand back $3.00", 200), (2, "$3.00 went back to the credit", 500)],
+)
+def test_staff_are_asked_where_a_void_tickets_money_goes(open_shop, key, words, left):
+    shop = open_shop(sales={"row_price": "1"})
+    console = staff_console(shop)
+    console.enter(5, 5)
+    console.enter(3, shop.order(3, on_credit=True).ticket.number, 2, key, 1)
+    assert words in console.text
+    assert credit_of(shop.ledger).cents == left
+
+
+def test_the_wait_after_a_wrong_pin_doubles_up_to_a_quarter_of_an_hour(shop):
+    pin.set_pin(shop.ledger, PIN, "test")
+    console = Console(shop)
+    console.enter(9, 1111, 9, 1111)
+    for seconds in (30, 60, 120, 240, 480, 900, 900):
+        console.enter(9, 1111)
+        assert "Wrong PIN" in console.text
+        shop.wait(seconds - 4)
+        console.enter(9)
+        assert "Too many wrong PINs" in console.text
+        shop.wait(4)
 
 
 def test_a_star_pressed_while_a_slip_prints_still_leaves_the_staff_menu(shop):
@@ -252,7 +291,7 @@ def test_a_star_pressed_while_a_slip_prints_still_leaves_the_staff_menu(shop):
 
 def hammer(shop, key_count, size):
     chance, console = random.Random(key_count), Console(shop, *size)
-    staff.set_pin(shop.ledger, PIN, "test")
+    pin.set_pin(shop.ledger, PIN, "test")
     noise = [
         b"\x1b",
         b"\x1b[",

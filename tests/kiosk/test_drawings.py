@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -17,7 +16,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kiosk.errors import Refused, UsageError
-from kiosk.ledger import drawings, results, sales
+from kiosk.ledger import claims, drawings, results, sales
+from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.report import report_on
 from kiosk.ledger.store import Ledger
 from kiosk.lottery.codes import new_code
@@ -89,13 +89,11 @@ def test_a_clubs_whole_week(club, configure, state_dir, tmp_path):
     assert kiosk("backup", backup).exit_code == 0
     assert "replaces nothing" in kiosk("backup", backup).err
     later = kiosk("print", 1, "--json").record
-    # The restore, as the operator's guide gives it.
-    (tmp_path / "set-aside").mkdir()
     for path in state_dir.glob("ledger.db*"):
-        shutil.move(path, tmp_path / "set-aside")
-    shutil.copy(backup, state_dir / "ledger.db")
+        path.unlink()
+    assert kiosk("restore", backup, "--yes").exit_code == 0
     assert kiosk("audit").exit_code == 0
-    assert kiosk("tickets", "--json").records == before
+    assert kiosk("tickets", "--json").records == [*before, later]
     assert f"Ticket {later['number']} printed" in (state_dir / "ledger.log").read_text()
     assert "already paid" in kiosk("pay", winning_code, "--yes").err
     assert kiosk("print", 1).exit_code == 0
@@ -154,7 +152,7 @@ def test_pin_credit_and_pause_from_the_command_line(club, state_dir):
     assert "paused" in kiosk("print", 1).err
     kiosk("resume")
     assert kiosk("print", 3).exit_code == 0
-    assert kiosk("credit", -1).out == "Credit is now 4 rows.\n"
+    assert kiosk("credit", -1).out == "Credit is now $8.00 (4 rows).\n"
 
 
 @pytest.mark.parametrize("typed", ["04 8 9 30", "30,9, 8,4", "4-8-9-30", "4 - 8 - 9 - 30"])
@@ -183,11 +181,11 @@ def test_of_several_payments_at_once_exactly_one_succeeds(club, state_dir):
     (code,), together = codes_on(club.lines), Barrier(6)
 
     def pay(_):
-        with closing(Ledger(state_dir / "ledger.db", datetime.now)) as ledger:
-            verdict = results.check(ledger, code)
+        with closing(Ledger(LedgerPaths(state_dir / "ledger.db"), datetime.now)) as ledger:
+            claim = claims.claim_by_code(ledger, code)
             together.wait()
             try:
-                results.pay(ledger, verdict, "test")
+                claims.pay(ledger, claim, "test")
             except Refused:
                 return False
             return True
@@ -200,7 +198,9 @@ def test_of_several_payments_at_once_exactly_one_succeeds(club, state_dir):
 @given(
     orders=st.lists(st.tuples(st.integers(1, 5), st.booleans()), min_size=1, max_size=15),
     winning=st.sets(st.integers(1, 7), min_size=3, max_size=3),
-    prizes=st.dictionaries(st.integers(0, 3), st.tuples(st.integers(0, 10_000), st.booleans())),
+    prizes=st.dictionaries(
+        st.integers(0, 3), st.tuples(st.integers(0, 10_000), st.booleans()), min_size=1
+    ),
 )
 def test_winners_agree_with_a_brute_force_count(orders, winning, prizes):
     amounts = {
@@ -218,7 +218,7 @@ def test_winners_agree_with_a_brute_force_count(orders, winning, prizes):
         drawings.close_drawing(shop.ledger, "test")
         proposal = results.propose_result(shop.ledger, 1, spaced(winning), None)
         results.record_result(shop.ledger, proposal, "test")
-        found = {v.ticket.number: v.prize for v in results.winners(shop.ledger, proposal.drawing)}
+        found = {v.ticket.number: v.prize for v in claims.winners(shop.ledger, proposal.drawing)}
         report = report_on(shop.ledger, 1)
         shop.close()
 

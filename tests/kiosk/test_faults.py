@@ -9,6 +9,7 @@ from drivers.printer.protocol import Kind
 from drivers.simulator.machine import Fault
 from kiosk.errors import NotReady, Refused
 from kiosk.ledger import sales
+from kiosk.ledger.events import Slip
 from kiosk.ledger.states import State
 
 ACKNOWLEDGING = [Kind.BY_ID, Kind.IN_ORDER]
@@ -45,7 +46,7 @@ def test_a_fault_is_named_stops_sales_and_is_over_within_two_seconds(open_shop, 
         shop.wait(1)
         shop.printer.cause(fault)
         shop.wait(2.5 + moment * 0.13)
-        assert shop.seller.standing.obstacle == NAMES[fault].value
+        assert shop.seller.status.obstacle == NAMES[fault].value
         with pytest.raises(NotReady, match=NAMES[fault].remedy[:20]):
             shop.order()
         shop.wait(moment * 0.11)
@@ -77,7 +78,7 @@ def test_a_refill_finishes_the_ticket_without_printing_it_twice(open_shop, kind,
     assert shop.seconds_until_selling() <= 2
     assert shop.printer.ticket_numbers == [shop.last_ticket.number]
     assert shop.last_ticket.state is State.PRINTED
-    assert shop.last_ticket.interruption == "The printer is out of paper"
+    assert shop.last_ticket.interruption == "paper_out"
 
 
 @pytest.mark.parametrize("kind", ACKNOWLEDGING)
@@ -126,7 +127,7 @@ def test_an_interrupted_report_is_cut_off_before_the_next_ticket(shop):
     shop.wait(1)
     shop.printer.cause_after(Fault.POWER_OFF, 60)
     with pytest.raises(NotReady):
-        shop.run(shop.seller.print_slip(["Report"] * 20, "test"))
+        shop.run(shop.seller.print_slip(Slip.REPORT, ["Report"] * 20, "test"))
     shop.printer.mend()
     assert shop.came_out_whole(shop.order().ticket)
 
@@ -152,7 +153,7 @@ def test_low_paper_can_be_sold_through(open_shop):
     shop = open_shop(printer={"sell_when_low": True})
     shop.printer.cause(Fault.PAPER_LOW)
     assert shop.order().ticket.state is State.PRINTED
-    assert shop.seller.standing.words == "The printer's paper is low"
+    assert shop.seller.status.words == "The printer's paper is low"
 
 
 def test_a_printer_that_cools_down_in_time_alarms_nobody(shop):

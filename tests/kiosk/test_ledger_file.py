@@ -2,22 +2,21 @@
 
 import os
 import sqlite3
-from contextlib import closing
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from kiosk.errors import LedgerFault
+from kiosk.ledger import pausing
 from kiosk.ledger.backup import back_up
 from kiosk.ledger.states import State
+from tests.support.books import query, remove, run_sql
 from tests.support.commands import kiosk, kiosk_process
 from tests.support.console import Console
 
 
 def from_a_newer_release(path):
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+    run_sql(path, "PRAGMA user_version = 3")
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,7 @@ def test_sales_stop_before_the_disk_is_quite_full(shop, monkeypatch):
 def test_a_confirmation_that_could_not_be_recorded_is_recorded_later(shop):
     order = shop.start_order()
     shop.wait(0.5)
-    path = shop.setup.ledger_path
+    path = shop.setup.paths.database
     path.rename(path.with_name("away"))
     assert shop.run(order).fault
     path.with_name("away").rename(path)
@@ -101,19 +100,53 @@ def test_a_confirmation_that_could_not_be_recorded_is_recorded_later(shop):
 
 def test_a_ledger_deleted_under_a_running_kiosk_is_not_sold_into_or_made_anew(shop):
     shop.order()
-    shop.setup.ledger_path.unlink()
+    shop.setup.paths.database.unlink()
     for _ in range(2):
         with pytest.raises(LedgerFault):
             shop.order()
-    assert not shop.setup.ledger_path.exists()
+    assert not shop.setup.paths.database.exists()
+
+
+def test_a_ledger_replaced_under_a_running_kiosk_is_not_sold_into(shop, tmp_path):
+    shop.order()
+    back_up(shop.ledger, tmp_path / "copy.db")
+    (tmp_path / "copy.db").rename(shop.setup.paths.database)
+    with pytest.raises(LedgerFault, match="replaced while in use"):
+        shop.order()
+    assert len(shop.printer.ticket_numbers) == 1
+
+
+@pytest.mark.parametrize("version", [1, 3])
+def test_the_format_is_checked_in_every_write(shop, version):
+    shop.order()
+    run_sql(shop.setup.paths.database, f"PRAGMA user_version = {version}")
+    for write in (shop.order, shop.ledger.prove_usable, lambda: pausing.pause(shop.ledger, "test")):
+        with pytest.raises(LedgerFault):
+            write()
+    assert query(shop.setup.paths.database, "PRAGMA user_version") == [(version,)]
+
+
+@pytest.mark.parametrize("command", ["print 1", "credit 1", "tickets", "audit", "doctor", "close"])
+def test_a_deleted_ledger_is_never_started_afresh(rig, state_dir, command):
+    kiosk("print", 1)
+    remove(state_dir, "ledger.db*")
+    done = kiosk(*command.split())
+    assert (done.exit_code, "`kiosk restore`" in done.err + done.out) == (1, True)
+    assert not (state_dir / "ledger.db").exists()
+
+
+def test_an_audit_of_nothing_is_refused():
+    done = kiosk("audit")
+    assert (done.exit_code, done.out, "kiosk restore" in done.err) == (1, "", True)
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 def test_root_leaves_only_files_that_the_folders_owner_can_open(state_dir):
     state_dir.mkdir(parents=True)
     os.chown(state_dir, 4321, 4321)
-    kiosk("print", 1)
-    assert {path.stat().st_uid for path in state_dir.iterdir()} == {4321}
+    for command in (["print", 1], ["close"], ["restore", "--yes"]):
+        assert kiosk(*command).exit_code == 0
+    assert {path.stat().st_uid for path in state_dir.rglob("*")} == {4321}
 
 
 def test_a_backup_is_of_one_moment_though_sales_go_on(shop, monkeypatch, tmp_path):
@@ -124,20 +157,6 @@ def test_a_backup_is_of_one_moment_though_sales_go_on(shop, monkeypatch, tmp_pat
     shop.order()
     monkeypatch.setattr("kiosk.ledger.backup._PAGES_AT_A_TIME", 5)
     monkeypatch.setattr("kiosk.ledger.backup.sync", sell_between_steps)
-    back_up(shop.setup.ledger(), tmp_path / "copy.db")
-    with closing(sqlite3.connect(tmp_path / "copy.db")) as copy:
-        assert copy.execute("SELECT count(*) FROM tickets").fetchone() == (1,)
+    back_up(shop.ledger, tmp_path / "copy.db")
+    assert query(tmp_path / "copy.db", "SELECT count(*) FROM tickets") == [(1,)]
     assert len(shop.tickets) > 3
-    shop.setup.close()
-
-
-def test_a_ledger_of_format_1_still_opens_whole(state_dir):
-    """The dump stands for ledgers in the field, so it is never made again."""
-    state_dir.mkdir(parents=True)
-    with closing(sqlite3.connect(state_dir / "demo.db")) as database:
-        database.executescript(Path(__file__).with_name("ledger-format-1.sql").read_text())
-    assert kiosk("audit").exit_code == 0
-    states = [ticket["state"] for ticket in kiosk("tickets", "--json").records]
-    assert states == ["printed", "void", "printed"]
-    assert kiosk("check", "7653914491164544", "--json").record["paid"] == "20.00"
-    assert kiosk("print", 1).exit_code == 0

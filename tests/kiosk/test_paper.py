@@ -6,6 +6,7 @@ import zxingcpp
 from drivers.simulator.machine import Fault
 from drivers.simulator.picture import picture_of
 from kiosk.errors import NotReady, UsageError
+from kiosk.ledger.events import Slip
 from kiosk.ledger.states import State
 
 BODY = """
@@ -98,7 +99,7 @@ def test_a_printer_with_no_cutter_or_barcodes(open_shop, settings):
 
 
 def test_free_text_on_a_slip_stays_text(shop):
-    shop.run(shop.seller.print_slip(["Reason: £\x1b@ 彩"], "test"))
+    shop.run(shop.seller.print_slip(Slip.REPORT, ["Reason: £\x1b@ 彩"], "test"))
     assert shop.printer.paper.lines[-1] == "Reason: £?@ ?"
 
 
@@ -106,8 +107,8 @@ def test_forms_make_every_ticket_and_slip_one_length(open_shop):
     shop = open_shop(ticket={"form_lines": 24})
     shop.order(1)
     shop.order(5)
-    shop.run(shop.seller.print_slip(["Report"], "test"))
-    shop.run(shop.seller.print_ruler("test"))
+    shop.run(shop.seller.print_slip(Slip.REPORT, ["Report"], "test"))
+    shop.run(shop.seller.print_slip(Slip.RULER, [], "test"))
     lengths = [sum(i.dots for i in piece.imprints) for piece in shop.printer.paper.cut_off]
     assert lengths == [24 * 30] * 4
 
@@ -122,7 +123,7 @@ def test_after_an_interruption_only_unmarked_forms_wait_to_be_lined_up(open_shop
     if not black_mark:
         with pytest.raises(NotReady, match="kiosk align"):
             shop.order()
-        shop.run(shop.seller.print_ruler("test"))
+        shop.run(shop.seller.print_slip(Slip.RULER, [], "test"))
         assert len(shop.printer.paper.cut_off) == 1  # a second cut would have moved the forms
     assert shop.came_out_whole(shop.order().ticket)
 

@@ -3,6 +3,8 @@
 import os
 import re
 import signal
+import subprocess
+import sys
 import termios
 from datetime import UTC, datetime
 from random import Random
@@ -20,8 +22,8 @@ from tests.support.rig import codes_on, numbers_on, wait_until
 
 def test_preview_gives_the_body_byte_for_byte_and_records_nothing(state_dir):
     assert kiosk_process("preview", 14463651663).out == BODY
-    for command in ("tickets", "report", "audit"):
-        assert kiosk(command).exit_code == 0
+    for command, exit_code in (("tickets", 0), ("report", 0), ("audit", 1), ("close", 1)):
+        assert kiosk(command).exit_code == exit_code
     assert not state_dir.exists()
 
 
@@ -93,6 +95,41 @@ def test_a_reader_who_stops_early_gets_no_traceback_and_no_invitation_to_retry()
         assert process.returncode == exit_code
 
 
+def test_a_full_temporary_folder_stops_nothing():
+    script = """import errno, sys, tempfile
+def full(*_, **__): raise OSError(errno.ENOSPC, "No space left on device")
+tempfile._get_default_tempdir = full
+from kiosk.cli.main import main
+sys.exit(main(["print", "1"]))"""
+    assert "LOTTERY TICKET" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+def test_the_demo_says_that_it_is_and_keeps_away_from_a_real_ledger_unless_chosen(
+    open_rig, monkeypatch
+):
+    for command in (["print", 1], ["tickets"], ["pause"], ["resume"], ["audit"]):
+        assert "DEMO: this is the demo ledger" in kiosk(*command).err
+    open_rig()
+    assert kiosk("print", 1).err == ""
+    monkeypatch.delenv("KIOSK_PRINTER__DRIVER")  # a second shell
+    for command in (
+        "close",
+        "pause",
+        "check 1",
+        "backup b.db",
+        "print 1",
+        "run",
+        "audit",
+        "doctor",
+    ):
+        done = kiosk(*command.split())
+        assert done.exit_code == 2
+        assert "KIOSK_PRINTER__DEVICE. For the demo, set" in done.err + done.out
+    assert kiosk("preview", 1).exit_code == 0
+    monkeypatch.setenv("KIOSK_PRINTER__DRIVER", "dummy")
+    assert kiosk("close", "--json").record["tickets"] == 1
+
+
 def test_help_and_version():
     assert re.fullmatch(r"lottery-kiosk \d+\.\d+\.\d+\n", kiosk("--version").out)
     assert "exit codes" in kiosk("--help").out
@@ -102,7 +139,7 @@ def test_help_and_version():
 def test_a_frozen_clock_and_a_stuck_random_source_never_repeat_a_seed(monkeypatch, source):
     moment = datetime(2027, 3, 1, tzinfo=UTC)
     monkeypatch.setenv("KIOSK_SEED_SOURCE", source)
-    monkeypatch.setattr("kiosk.cli.setup.datetime", Mock(now=lambda: moment))
+    monkeypatch.setattr("kiosk.cli.ledgers.datetime", Mock(now=lambda: moment))
     monkeypatch.setattr("random.SystemRandom.randint", lambda self, *ends: Random(0).randint(*ends))
     runs = [kiosk("print", draws, "--count", 2, "--json").records for draws in (1, 1, 2)]
     seeds = [ticket["number"] // 10 for run in runs for ticket in run]
@@ -195,7 +232,7 @@ def test_doctor_passes_a_sound_kiosk_and_makes_no_ledger(rig, state_dir):
 def test_doctor_names_a_clock_set_back_and_loose_permissions(state_dir, monkeypatch):
     kiosk("print", 1)
     (state_dir / "demo.db").chmod(0o666)
-    monkeypatch.setattr("kiosk.cli.setup.datetime", Mock(now=lambda: datetime(2020, 1, 1)))
+    monkeypatch.setattr("kiosk.cli.ledgers.datetime", Mock(now=lambda: datetime(2020, 1, 1)))
     done = kiosk("doctor")
     assert done.exit_code == 1
     assert re.findall(r"FAIL (\w+)", done.out) == ["permissions", "clock"]

@@ -46,7 +46,7 @@ def test_a_fault_at_every_byte(open_shop, kind, fault):
     assert total > 180
     for byte in range(total + 1):
         shop.printer.paper.tear_off()
-        since = shop.last_ticket.id
+        since = shop.last_ticket.seq
         shop.printer.cause_after(fault, byte)
         with suppress(NotReady):
             shop.order(1)

@@ -11,10 +11,13 @@ from drivers.printer.protocol import Kind
 from drivers.simulator.dummy import dummy_port
 from drivers.simulator.machine import Fault, SimulatedPrinter
 from kiosk.cli.setup import Setup
-from kiosk.ledger import tickets
+from kiosk.ledger import drawings, results, tickets
+from kiosk.ledger.audit.replay import audit
+from kiosk.ledger.restore.restoration import prepared
 from kiosk.ledger.sales import Order
 from kiosk.ledger.states import State
 from kiosk.ledger.store import Ledger
+from kiosk.text import spaced
 from tests.support.rig import codes_on, numbers_on
 from tests.support.virtual_time import VirtualLoop
 
@@ -46,10 +49,11 @@ class WatchedPrinter(SimulatedPrinter):
 class UnsyncedLedger(Ledger):
     """Spares the disk. Real kills and power cuts test what syncing is for."""
 
-    def _connect(self):
-        database = super()._connect()
-        database.execute("PRAGMA synchronous = OFF")
-        return database
+    def _open(self):
+        before, file = self._file, super()._open()
+        if file is not before:
+            file.database.execute("PRAGMA synchronous = OFF")
+        return file
 
 
 class Shop:
@@ -71,19 +75,19 @@ class Shop:
         self.printer.before_write = self._note_departure
         self.times_sent = Counter()
         self.sent_unrecorded = []
-        self.ledger = self._open_ledger()  # an onlooker's, so it sees only what is committed
+        self.ledger = self.open_ledger()  # an onlooker's, so it sees only what is committed
         self.start()
 
-    def _open_ledger(self):
+    def open_ledger(self):
         def clock():
             return OPENING_TIME + timedelta(seconds=self.loop.time())
 
-        return UnsyncedLedger(self.setup.ledger_path, clock, create=True, hash_cost=2)
+        return UnsyncedLedger(self.setup.paths, clock, hash_cost=2)
 
     def start(self):
         flow_control = self.setup.settings.printer.flow_control != "none"
         port = replace(dummy_port(self.printer, self.baud), flow_control=flow_control)
-        self.sellers_ledger = self._open_ledger()
+        self.sellers_ledger = self.open_ledger()
         self.seller = self.setup.seller_on(port, self.sellers_ledger, self.random)
         self.loop.create_task(self.seller.watch())
 
@@ -102,6 +106,7 @@ class Shop:
     def close(self):
         self.crash()
         self.ledger.close()
+        self.setup.close()
         self.loop.close()
         assert not self.loop.errors, self.loop.errors
 
@@ -111,17 +116,35 @@ class Shop:
     def wait(self, seconds):
         self.run(asyncio.sleep(seconds))
 
-    def start_order(self, draws=3):
-        return self.loop.create_task(
-            self.seller.sell(Order(draws, self.setup.policy.terms, "test"))
-        )
+    @property
+    def terms(self):
+        return self.setup.policy.terms
 
-    def order(self, draws=3):
-        return self.run(self.start_order(draws))
+    def start_order(self, draws=3, **details):
+        return self.loop.create_task(self.seller.sell(Order(draws, self.terms, "test", **details)))
+
+    def order(self, draws=3, **details):
+        return self.run(self.start_order(draws, **details))
+
+    def draw(self, numbers, drawing=1, reason=None):
+        """Close the drawing, if it is open, and record its result."""
+        if not drawings.find_drawing(self.ledger, drawing).seal:
+            drawings.close_drawing(self.ledger, "test")
+        proposal = results.propose_result(self.ledger, drawing, spaced(numbers), reason)
+        results.record_result(self.ledger, proposal, "test")
+
+    def restore(self, named=None):
+        with prepared(self.setup.paths, named, self.terms.row_price) as restoration:
+            restoration.put_in_place(self.ledger.now(), "test")
+        self.ledger.prove_usable()
+        return restoration.rebuilt
+
+    def findings(self):
+        return [r.text for r in audit(self.ledger, [self.setup.paths.mirror]) if r.is_finding]
 
     def seconds_until_selling(self, limit=10):
         async def until_selling():
-            while self.seller.standing.obstacle:
+            while self.seller.status.obstacle:
                 await asyncio.sleep(0.1)
 
         began = self.loop.time()
@@ -139,7 +162,7 @@ class Shop:
     def _note_departure(self, data):
         for number in numbers_on([data.decode("latin-1")]):
             self.times_sent[number] += 1
-            if not self.ledger.row("SELECT 1 FROM tickets WHERE number = ?", number):
+            if not tickets.is_sold(self.ledger, number):
                 self.sent_unrecorded.append(number)
 
     def piece_of(self, ticket):
@@ -156,9 +179,9 @@ class Shop:
         return lines[: len(body)] == body and bool(codes) and codes[0] in lines[-1]
 
     def assert_rules_hold(self, since=0):
-        """For the tickets after the one with this id, and the paper not yet torn off."""
+        """For the tickets after the one with this seq, and the paper not yet torn off."""
         recorded = tickets.recent_tickets(self.ledger, 2) if since else self.tickets
-        recorded = [ticket for ticket in recorded if ticket.id > since]
+        recorded = [ticket for ticket in recorded if ticket.seq > since]
         on_paper = Counter(self.printer.ticket_numbers)
         assert not self.sent_unrecorded, "rule 1: recorded before it is sent"
         assert set(on_paper) <= {ticket.number for ticket in recorded}, "rule 1"

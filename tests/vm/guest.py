@@ -135,6 +135,17 @@ class Guest:
     def plug_adapter(self):
         self.qmp("device_add", driver="usb-serial", id="adapter", chardev="serial", port="3")
 
+    def plug_stick(self):
+        """The same memory stick each time, formatted as they are sold."""
+        image = self.folder / "stick.img"
+        if not image.exists():
+            subprocess.run(["mkfs.vfat", "-C", "-n", "KIOSK", image, "32768"], check=True)
+        node = f"stick{time.monotonic_ns()}"
+        self.qmp(
+            "blockdev-add", driver="file", filename=str(image), locking="off", **{"node-name": node}
+        )
+        self.qmp("device_add", driver="usb-storage", id="stick", drive=node)
+
     def unplug(self, name):
         self.qmp("device_del", id=name)
 

@@ -246,6 +246,40 @@ def test_five_power_cuts_while_selling_lose_nothing_and_print_nothing_at_boot(gu
     guest.sudo("kiosk audit")
 
 
+def test_the_mirrors_copy_follows_a_stick_that_comes_and_goes(guest):
+    def is_copied():
+        return guest.attempt(f"cmp {STATE}/ledger.jsonl /media/kiosk/ledger.jsonl")[0] == 0
+
+    guest.run(f"sed -i 's/^# mirror_dir/mirror_dir/' {SETTINGS}")
+    guest.sudo("systemctl enable media-kiosk.mount")
+    guest.run("systemctl restart lottery-kiosk")
+    for _ in range(2):
+        buys_an_exact_ticket(guest, guest.serial_printer)
+        assert re.search("warn mirror +The mirror's copy", guest.sudo("kiosk doctor"))
+        guest.plug_stick()
+        wait_until(is_copied, 90, pause=1)
+        assert "ok   mirror" in guest.sudo("kiosk doctor")
+        guest.unplug("stick")
+    guest.plug_stick()
+    wait_until(is_copied, 90, pause=1)
+    guest.run("systemctl restart lottery-kiosk")  # a stick that is in at the start is another case
+    buys_an_exact_ticket(guest, guest.serial_printer)
+    wait_until(is_copied, 90, pause=1)
+
+
+@pytest.mark.parametrize("slip", [": > ledger.db", "rm ledger.db* ledger.jsonl"])
+def test_a_lost_ledger_is_restored_under_the_running_service(guest, slip):
+    tickets, process = ledger(guest), guest.service("MainPID")
+    guest.run(f"cd {STATE} && {slip}")
+    guest.sees("Sales stopped. The ledger is")
+    guest.sudo("kiosk restore --yes")
+    assert ledger(guest) == tickets
+    buys_an_exact_ticket(guest, guest.serial_printer)
+    assert guest.service("MainPID") == process
+    assert guest.run(f"find {STATE} ! -user lottery-kiosk") == ""
+    assert "0 findings" in guest.sudo("kiosk audit")
+
+
 def test_an_upgrade_keeps_the_settings_and_the_ledger(guest):
     tickets, settings = ledger(guest), guest.run(f"cat {SETTINGS}")
     guest.run("""sed -i 's/^__version__ = .*/__version__ = "99.0"/' /checkout/kiosk/__init__.py""")
@@ -269,3 +303,33 @@ def test_uninstalling_undoes_it_all_and_keeps_the_ledger(guest):
     guest.sees("login: own")
     guest.press("alt+f2")
     wait_until(lambda: "login:" in guest.run("cat /dev/vcs2; true"), 60, pause=0.5)
+
+
+def test_release_1_is_upgraded_while_it_sells(guest):
+    rig, user_version = guest.serial_printer, f"od -An -tu1 -j63 -N1 {STATE}/ledger.db"
+    guest.run(f"cd {STATE} && rm -r ledger.* && sed -i '/^mirror_dir/d' kiosk.toml.saved")
+    guest.run(f"""sed -i 's/^# row_price/row_price/' {STATE}/kiosk.toml.saved""")
+    guest.run("mkdir /release-1 && tar -C /release-1 -xf /release-1.tar")
+    guest.sudo("make -C /release-1 install")
+    guest.sees("Printer ready")
+    guest.sudo("kiosk credit 7")
+    assert guest.run(user_version) == "1"
+    before = len(rig.numbers)
+    guest.run("systemd-run --unit selling sh -c 'while :; do kiosk print 2; sleep 5; done'")
+    wait_until(lambda: len(rig.numbers) > before, 90)
+    at_start = len(rig.numbers)
+    guest.sudo("make install")
+    at_end = len(rig.numbers)
+    assert at_end > at_start
+    wait_until(lambda: len(rig.numbers) > at_end, 90)
+    guest.run("systemctl stop selling")
+
+    guest.sees("Credit: $7.00")
+    guest.press("kp_multiply", "kp_1", "kp_enter", "kp_3", "kp_enter")
+    guest.sees("Credit: $4.00")
+    tickets = ledger(guest)
+    assert [ticket["number"] for ticket in tickets] == rig.numbers[before:]
+    assert {ticket["drawing"] for ticket in tickets} == {1}
+    assert "0 findings" in guest.sudo("kiosk audit")
+    assert guest.run(user_version) == "2"
+    guest.run(f"test -s {STATE}/ledger.format-1.db")

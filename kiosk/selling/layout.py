@@ -45,7 +45,7 @@ class Layout:
             origin = f"Drawing {drawing} {self.terminal}"
         footer = ["", origin, f"{issued_at:%Y-%m-%d %H:%M:%S}"]
         if terms.row_price is not None:
-            footer.append(f"Price {terms.money(terms.row_price * len(rows))}")
+            footer.append(f"Price {terms.money(terms.price_of(len(rows)))}")
         footer += _wrapped(self.footer, FOOTER_WIDTH)
         if self.demo:
             footer.append("DEMO - NOT A REAL TICKET")
@@ -71,7 +71,7 @@ class Layout:
 
     def slip(self, lines: list[str]) -> Sheet:
         """Anything that is no ticket, such as a report."""
-        heading = ["NOT A TICKET" + " (DEMO)" * self.demo, ""]
+        heading = ["NOT A TICKET (DEMO)" if self.demo else "NOT A TICKET", ""]
         return self._on_forms(Sheet(heading + _wrapped(tuple(lines), self.columns)))
 
     def ruler(self) -> Sheet:

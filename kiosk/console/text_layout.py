@@ -13,7 +13,7 @@ Styled = list[tuple[str, Style]]
 GAP: Styled = [("", Style.PLAIN)]
 
 
-def talk(scene: Scene, columns: int, rows: int) -> Styled:
+def dialog_lines(scene: Scene, columns: int, rows: int) -> Styled:
     """The menu or the conversation, down to the prompt. What is new is kept even past `rows`."""
     fresh, prompt = news(scene, columns), prompt_lines(scene, columns)
     if not scene.menu:
@@ -23,7 +23,7 @@ def talk(scene: Scene, columns: int, rows: int) -> Styled:
 
     choices = scene.menu.choices()
     brief = [f"{choice.key}  {choice.label}" for choice in choices]
-    ending = GAP + fresh + GAP * bool(fresh) + prompt
+    ending = GAP + (fresh + GAP if fresh else []) + prompt
     in_a_row = styled(packed([f"{c.key} {c.label}" for c in choices], columns), Style.STRONG)
     layouts = (
         styled(_in_full(choices, brief, columns), Style.STRONG) + ending,

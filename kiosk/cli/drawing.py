@@ -1,0 +1,111 @@
+"""Commands that end a drawing: its close and seal, its result, and paying its winners."""
+
+import sys
+from argparse import Namespace
+
+from kiosk.cli import output, records
+from kiosk.cli.loop import run_loop
+from kiosk.cli.prompts import code_from, require_confirmation
+from kiosk.cli.setup import Setup
+from kiosk.errors import NotReady, UsageError
+from kiosk.ledger import claims, drawings, results, tickets
+from kiosk.ledger.drawings import Drawing, UnconfirmedTickets
+from kiosk.ledger.events import Slip
+from kiosk.ledger.store import Ledger
+from kiosk.ledger.tickets import Ticket
+from kiosk.text import counted, spaced
+from kiosk.wording import cause_words, claim_lines, closing_lines
+
+
+def close(setup: Setup, arguments: Namespace) -> int:
+    ledger = setup.ledgers.for_writing()
+    if arguments.print:
+        run_loop(_require_slip_possible(setup))
+    closed = _close(ledger, setup.actor, may_ask=sys.stdin.isatty() and not arguments.yes)
+    again = f"`kiosk seal {closed.id} --print` gives its seal again."
+    with output.after_change(f"Drawing {closed.id} is closed, and {again}"):
+        _give_seal(setup, closed, arguments)
+    return 0
+
+
+def seal(setup: Setup, arguments: Namespace) -> int:
+    books = setup.ledgers.for_writing() if arguments.print else setup.ledgers.for_reading()
+    _give_seal(setup, drawings.closed_drawing(books, arguments.drawing), arguments)
+    return 0
+
+
+async def _require_slip_possible(setup: Setup) -> None:
+    async with setup.print_service() as service:
+        if obstacle := (await service.inspect_printer()).slip_obstacle:
+            raise NotReady(f"The drawing is still open. {obstacle}")
+
+
+def _close(ledger: Ledger, actor: str, may_ask: bool) -> Drawing:
+    """Nothing is locked while a person thinks, so more tickets may be interrupted meanwhile."""
+    accepted: set[int] = set()
+    while True:
+        try:
+            return drawings.close_drawing(ledger, actor, accepted)
+        except UnconfirmedTickets as held_back:
+            _warn_of(held_back.tickets)
+            require_confirmation("Close the drawing with them in it?", already_given=not may_ask)
+            accepted = {ticket.number for ticket in held_back.tickets}
+
+
+def _warn_of(unconfirmed: list[Ticket]) -> None:
+    output.note(
+        f"{counted(len(unconfirmed), 'ticket')} may not have come out:",
+        *(f"  {t.number}  {t.issued_at}  {cause_words(t.interruption or '')}" for t in unconfirmed),
+        "Such a ticket takes part, and shares any pot. It can be voided only before the close; "
+        "after it, `kiosk pay --number` pays one that has no code.",
+    )
+
+
+def _give_seal(setup: Setup, closed: Drawing, arguments: Namespace) -> None:
+    async def print_slip() -> None:
+        async with setup.print_service() as service:
+            output.note(*await service.print_slip(Slip.SEAL, closing_lines(closed), setup.actor))
+
+    if arguments.json:
+        output.write_json([records.closing_record(closed)])
+    else:
+        output.write_lines(closing_lines(closed))
+    if arguments.print:
+        run_loop(print_slip())
+
+
+def result(setup: Setup, arguments: Namespace) -> int:
+    ledger = setup.ledgers.for_writing()
+    typed = " ".join(arguments.numbers)
+    proposal = results.propose_result(ledger, arguments.drawing, typed, arguments.reason)
+    drawing, numbers = proposal.drawing, spaced(proposal.numbers)
+    if proposal.replaces:
+        output.note(f"This corrects the result {spaced(proposal.replaces.numbers)}.")
+    require_confirmation(f"Record {numbers} for drawing {drawing.id}?", arguments.yes)
+    results.record_result(ledger, proposal, setup.actor)
+    with output.after_change(f"The result of drawing {drawing.id} is recorded."):
+        print(f"Drawing {drawing.id}: {numbers}")
+        standing, money = results.standing_result(ledger, drawing), drawing.terms.money
+        for ticket in tickets.paid_tickets(ledger, drawing.id):
+            verdict = claims.judge(ticket, drawing.terms, standing)
+            paid, won = money(ticket.paid or 0), money(verdict.prize or 0)
+            rest = f", and `kiosk pay` pays the other {money(verdict.owed)}" if verdict.owed else ""
+            print(f"Already paid: ticket {ticket.number}, {paid}; it now wins {won}{rest}")
+    return 0
+
+
+def pay(setup: Setup, arguments: Namespace) -> int:
+    by_number = arguments.number is not None
+    if by_number != (arguments.reason is not None) or (by_number and arguments.code):
+        raise UsageError("Give either a code, or both --number and --reason.")
+    ledger = setup.ledgers.for_writing()
+    if by_number:
+        claim = claims.claim_by_number(ledger, arguments.number, arguments.reason)
+    else:
+        claim = claims.claim_by_code(ledger, code_from(arguments.code))
+    amount = claim.verdict.terms.money(claim.verdict.owed)
+    output.note(*claim_lines(claim))
+    require_confirmation(f"Pay {amount}?", arguments.yes)
+    claims.pay(ledger, claim, setup.actor)
+    output.tell_of_change(f"Paid {amount} for ticket {claim.verdict.ticket.number}.")
+    return 0

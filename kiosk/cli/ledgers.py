@@ -1,0 +1,105 @@
+"""A command's way to the ledger: the right one, in this release's format, and closed after it."""
+
+import asyncio
+import os
+from contextlib import ExitStack, closing, suppress
+from datetime import datetime
+
+from config.schema import Settings
+from kiosk.cli import output
+from kiosk.cli.loop import run_loop
+from kiosk.cli.progress import metered
+from kiosk.errors import KioskError, UsageError
+from kiosk.ledger.books import Books
+from kiosk.ledger.mirror_keeper import MirrorKeeper
+from kiosk.ledger.paths import LedgerPaths
+from kiosk.ledger.store import Ledger
+from kiosk.ledger.upgrade.steps import upgrade_if_due, upgraded_view
+from kiosk.selling.remote import RemotePrintService
+from kiosk.text import inert
+
+_COPY_SECONDS = 2  # a stick that takes longer is left to it
+
+
+def local_time() -> datetime:
+    return datetime.now().astimezone().replace(microsecond=0)
+
+
+class Ledgers:
+    def __init__(self, settings: Settings, row_price: int | None) -> None:
+        self._real = LedgerPaths(settings.state_dir / "ledger.db", settings.mirror_dir)
+        # The demo never writes to the stick that guards the real books.
+        self.paths = LedgerPaths(settings.state_dir / "demo.db") if settings.demo else self._real
+        self._settings = settings
+        self._row_price = row_price
+        self._opened = ExitStack()
+        self._may_have_written = False
+        self._has_noted_demo = False
+
+    def for_reading(self) -> Books:
+        self.announce()
+        return self.view()
+
+    def for_writing(self) -> Ledger:
+        self.announce()
+        ledger = self.connection()
+        upgrade_if_due(ledger, self._row_price, metered("Upgrading the ledger"))
+        self._may_have_written = True
+        return ledger
+
+    def view(self) -> Books:
+        """Reading never changes a ledger, so one of an older format is upgraded only in passing."""
+        ledger = self.connection()
+        if not ledger.is_older_format():
+            return ledger
+        view = upgraded_view(
+            self.paths.database, self._row_price, metered("Reading the old ledger")
+        )
+        return self._opened.enter_context(closing(view))
+
+    def connection(self) -> Ledger:
+        """A new one for each caller, to the file as it is."""
+        return self._opened.enter_context(closing(Ledger(self.paths, local_time)))
+
+    def announce(self) -> None:
+        """Make sure that nobody takes the demo for the real thing."""
+        self.require_intended()
+        self.note_demo()
+
+    def require_intended(self) -> None:
+        is_default = "driver" not in self._settings.printer.model_fields_set
+        if is_default and any(map(os.path.lexists, (self._real.database, self._real.mirror))):
+            raise UsageError(
+                f"No printer is set, which means the demo, but there is a real ledger in "
+                f"{self._settings.state_dir}. For that, give the settings that you sell with: "
+                "--config FILE, or KIOSK_PRINTER__DRIVER and KIOSK_PRINTER__DEVICE. "
+                "For the demo, set KIOSK_PRINTER__DRIVER=dummy."
+            )
+
+    def note_demo(self) -> None:
+        if self._settings.demo and not self._has_noted_demo:
+            self._has_noted_demo = True
+            output.note(f"DEMO: this is the demo ledger, {self.paths.database}.")
+
+    def close(self) -> None:
+        with self._opened:
+            if self._may_have_written:
+                self._keep_mirror()
+
+    def _keep_mirror(self) -> None:
+        """Or have the printer's owner do it. Either way, staff hear of trouble with the copy."""
+        lock, trouble = self.paths.printer_lock(), None
+        with suppress(KioskError, TimeoutError):
+            if self.paths.exists() and lock.try_acquire():
+                self._opened.callback(lock.release)
+                trouble = MirrorKeeper(self.connection()).update()
+            elif self.paths.mirror_copy:
+                trouble = run_loop(self._ask_owner_to_keep_mirror())
+        if trouble:
+            output.note(inert(trouble))
+
+    async def _ask_owner_to_keep_mirror(self) -> str | None:
+        if owner := await RemotePrintService.connect(self.paths.socket, self.connection()):
+            with closing(owner):
+                return await asyncio.wait_for(owner.copy_trouble(), _COPY_SECONDS)
+        return None

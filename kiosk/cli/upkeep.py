@@ -1,0 +1,104 @@
+"""Commands that look after the ledger: its audit, a backup, and a restore."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+
+from kiosk.cli import output
+from kiosk.cli.ledgers import local_time
+from kiosk.cli.progress import metered
+from kiosk.cli.prompts import require_confirmation
+from kiosk.cli.setup import Setup
+from kiosk.errors import LedgerFault, Refused
+from kiosk.ledger import journal, pausing, tickets
+from kiosk.ledger.audit import replay
+from kiosk.ledger.audit.remarks import Remark
+from kiosk.ledger.backup import back_up
+from kiosk.ledger.restore.restoration import Listing, Rebuilt, prepared
+from kiosk.ledger.upgrade.steps import old_kiosk_kept_out
+from kiosk.text import counted, inert
+from kiosk.wording import event_line
+
+
+def audit(setup: Setup, arguments: Namespace) -> int:
+    paths, total = setup.paths, 0
+    setup.ledgers.announce()
+    if not paths.exists() and not paths.trace():
+        raise Refused(
+            f"There is no ledger at {paths.database} to audit. If there should be, check "
+            "state_dir, or bring it back with `kiosk restore FILE`."
+        )
+    try:
+        books = setup.ledgers.view()
+        total = tickets.ticket_count(books)
+        mirrors = [path for path in (paths.mirror, paths.mirror_copy) if path]
+        remarks = replay.audit(books, mirrors, metered("Auditing", journal.last_seq(books)))
+    except LedgerFault as fault:
+        remarks = [Remark(str(fault))]
+    for remark in remarks:
+        print(inert(f"FINDING: {remark.text}" if remark.is_finding else remark.text))
+    findings = sum(remark.is_finding for remark in remarks)
+    print(f"{counted(total, 'ticket')} checked: {counted(findings, 'finding')}.")
+    return Refused.exit_code if findings else 0
+
+
+def backup(setup: Setup, arguments: Namespace) -> int:
+    setup.ledgers.announce()
+    back_up(setup.ledgers.connection(), arguments.file)
+    output.tell_of_change(f"Copied the ledger to {inert(str(arguments.file))}.")
+    return 0
+
+
+def restore(setup: Setup, arguments: Namespace) -> int:
+    setup.ledgers.announce()
+    with ExitStack() as stack:
+        is_older = False
+        with suppress(LedgerFault):  # which is why it is being restored
+            is_older = setup.ledgers.connection().is_older_format()
+        if is_older:
+            stack.enter_context(old_kiosk_kept_out(setup.paths))
+        restoration = stack.enter_context(
+            prepared(
+                setup.paths, arguments.file, setup.policy.terms.row_price, metered("Rebuilding")
+            )
+        )
+        rebuilt = restoration.rebuilt
+        output.write_lines(map(inert, _account_of(rebuilt)))
+        require_confirmation("Set the present ledger aside, and use this one?", arguments.yes)
+        aside = restoration.put_in_place(local_time(), setup.actor)
+    with output.after_change("The ledger is restored."):
+        ledger = setup.ledgers.for_writing()
+        ledger.prove_usable()  # which writes its mirror
+        print(inert(f"Restored. What was here before is in {aside}."))
+        if not rebuilt.is_whole:
+            print(f"Sales are paused. {pausing.resuming_advice(ledger)}")
+    return 0
+
+
+def _account_of(rebuilt: Rebuilt) -> Iterator[str]:
+    sold = counted(rebuilt.tickets, "ticket")
+    yield f"The restored ledger has {sold}. Its last record is from {rebuilt.last_at}."
+    for path, listing in rebuilt.only_outside.items():
+        yield f"Only {path} holds these. Anyone may have written there, so look them over:"
+        yield from _listed(listing)
+    for source, listing in rebuilt.left_out.items():
+        yield f"These records in {source.path} don't follow on from the rest, and are left out:"
+        yield from _listed(listing)
+    if not rebuilt.is_whole:
+        yield (
+            "No whole mirror survives, so whatever happened after that is missing: tickets, voids, "
+            "credit, closings, results and payments. The log has a line for each. Tickets sold "
+            "since will check as unknown, and a prize paid since will look unpaid."
+        )
+    elif not rebuilt.is_vouched_for_here:
+        yield (
+            "If that copy was not up to date, anything later is missing. Then keep a drawing's "
+            "number from being used twice with `kiosk resume --drawing N`."
+        )
+
+
+def _listed(listing: Listing) -> Iterator[str]:
+    if listing.counts.total() > len(listing.latest):
+        kinds = ", ".join(f"{kind} {count:,}" for kind, count in listing.counts.items())
+        yield f"  In all: {kinds}. The latest:"
+    yield from (f"  {event_line(event)}" for event in listing.latest)

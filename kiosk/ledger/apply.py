@@ -1,0 +1,194 @@
+"""What each event does to the tables. Nothing else writes to them.
+
+`apply` judges nothing: the rules were checked before the event was recorded, and the audit checks
+them again. It reads no clock and no setting, so the same events always give the same tables.
+"""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import assert_never
+
+from kiosk.ledger import events as kinds
+from kiosk.ledger import terminal
+from kiosk.ledger.accounts import Account
+from kiosk.ledger.events import Event, Tender
+from kiosk.ledger.states import State
+from kiosk.lottery import seal
+from kiosk.lottery.numbers import seed_and_draws
+
+
+def apply(database: sqlite3.Connection, events: Iterable[Event]) -> None:
+    batch = _Batch(database)
+    for event in events:
+        batch.add(event)
+    batch.finish()
+
+
+@dataclass
+class _RunningSeal:
+    digest: bytes
+    tickets: int
+    voids: int
+
+
+class _Batch:
+    """Gathers what nearly every event changes, so that each such row is written once."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._terminal = terminal.TerminalState(*database.execute(terminal.SELECT).fetchone() or ())
+        self._moved: Counter[Account] = Counter()
+        self._seals: dict[int, _RunningSeal] = {}
+        self._new_tickets: list[list[object]] = []
+
+    def add(self, event: Event) -> None:
+        body, state = event.body, self._terminal
+        for source, target, cents in body.transfers():
+            self._moved[source] -= cents
+            self._moved[target] += cents
+        match body:
+            case kinds.TicketIssued():
+                self._issue(event, body)
+            case kinds.PrintEnded():
+                self._end_print(body)
+            case kinds.SlipStarted():
+                self._start_print(None)
+            case kinds.TicketVoided():
+                self._void(body)
+            case kinds.DrawingOpened():
+                self._database.execute(
+                    "INSERT INTO drawings (id, terms, opened_at, digest) VALUES (?, ?, ?, ?)",
+                    (body.drawing, body.terms, event.at, seal.begin(body.drawing, body.terms)),
+                )
+            case kinds.DrawingClosed():
+                self._database.execute(
+                    "UPDATE drawings SET closed_at = ?, seal = ? WHERE id = ? AND seal IS NULL",
+                    (event.at, body.seal, body.drawing),
+                )
+            case kinds.ResultRecorded():
+                numbers, tally = json.dumps(body.numbers), json.dumps(body.tally)
+                self._database.execute(
+                    "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)",
+                    (body.drawing, body.revision, numbers, tally, body.reason, event.at),
+                )
+            case kinds.PrizePaid():
+                self._pay(event, body)
+            case kinds.CreditChanged():
+                state.credit_rows += body.rows
+            case kinds.SalesPaused():
+                state.paused = True
+            case kinds.SalesResumed():
+                state.paused = state.drawing_unsure = False
+                state.lowest_next_drawing = body.drawing or state.lowest_next_drawing
+            case kinds.PinSet():
+                state.pin_hash, state.pin_tries = body.hash, 0
+            case kinds.PinTried():
+                state.pin_tries, state.pin_tried_at = state.pin_tries + 1, event.at
+            case kinds.PinAccepted():
+                state.pin_tries = 0
+            case kinds.LedgerRestored():
+                if body.missing_since:
+                    state.missing_since, state.restored_seq = body.missing_since, event.seq
+                    state.paused = state.drawing_unsure = True
+            case kinds.LedgerCreated() | kinds.LedgerUpgraded() | kinds.FlawInherited():
+                pass  # these are read from the journal itself
+            case _:
+                assert_never(body)
+
+    def finish(self) -> None:
+        self._store_new_tickets()
+        self._database.executemany(
+            "UPDATE drawings SET digest = ?, tickets = ?, voids = ? WHERE id = ?",
+            [(s.digest, s.tickets, s.voids, drawing) for drawing, s in self._seals.items()],
+        )
+        self._database.executemany(
+            """INSERT INTO accounts VALUES (?, ?)
+            ON CONFLICT (name) DO UPDATE SET cents = accounts.cents + excluded.cents""",
+            self._moved.items(),
+        )
+        values = list(vars(self._terminal).values())
+        self._database.execute(
+            f"REPLACE INTO terminal (id, {terminal.COLUMNS}) VALUES (1{', ?' * len(values)})",
+            values,
+        )
+
+    def _issue(self, event: Event, ticket: kinds.TicketIssued) -> None:
+        seed, draws = seed_and_draws(ticket.number)
+        code_hash = bytes.fromhex(ticket.code_hash)
+        self._new_tickets.append(
+            [
+                *(event.seq, ticket.number, seed, ticket.order, ticket.drawing, ticket.rows),
+                *(code_hash, ticket.terminal, event.at, ticket.cents, State.PRINTING.value),
+            ]
+        )
+        running = self._seal_of(ticket.drawing)
+        running.digest = seal.with_ticket(running.digest, ticket.number, ticket.rows, code_hash)
+        running.tickets += 1
+        if ticket.tender is Tender.ROW_CREDIT:
+            self._terminal.credit_rows -= draws
+        self._start_print(ticket.number)
+
+    def _start_print(self, number: int | None) -> None:
+        state = self._terminal
+        state.print_number, state.print_state = number, State.PRINTING
+        state.print_interrupted = False
+
+    def _end_print(self, ending: kinds.PrintEnded) -> None:
+        is_last = ending.number == self._terminal.print_number
+        if is_last:
+            self._terminal.print_state = ending.state
+            self._terminal.print_interrupted |= ending.state is State.UNCONFIRMED
+        if ending.number is None:
+            return
+        if is_last and self._new_tickets and not ending.cause:  # the usual case, in a long replay
+            self._new_tickets[-1][-1] = ending.state.value
+        else:
+            change = "print_state = ?, interruption = coalesce(interruption, ?)"
+            self._update_ticket(ending.number, change, ending.state, ending.cause)
+
+    def _void(self, void: kinds.TicketVoided) -> None:
+        self._update_ticket(void.number, "void_reason = ?, refund = ?", void.reason, void.refund)
+        running = self._seal_of(void.drawing)
+        running.digest = seal.with_void(running.digest, void.number)
+        running.voids += 1
+        if void.refund is Tender.ROW_CREDIT:
+            self._terminal.credit_rows += seed_and_draws(void.number)[1]
+
+    def _pay(self, event: Event, paid: kinds.PrizePaid) -> None:
+        self._database.execute(
+            "INSERT INTO payments VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(event.seq, paid.payment, paid.number),
+                *(paid.drawing, paid.revision, paid.cents, paid.reason),
+            ),
+        )
+        change = "paid = coalesce(paid, 0) + ?, paid_at = ?"
+        self._update_ticket(paid.number, change, paid.cents, event.at)
+
+    def _seal_of(self, drawing: int) -> _RunningSeal:
+        if drawing not in self._seals:
+            query = "SELECT digest, tickets, voids FROM drawings WHERE id = ?"
+            if not (row := self._database.execute(query, (drawing,)).fetchone()):
+                raise ValueError(f"drawing {drawing} was never opened")
+            self._seals[drawing] = _RunningSeal(*row)
+        return self._seals[drawing]
+
+    def _update_ticket(self, number: int, change: str, *values: object) -> None:
+        self._store_new_tickets()
+        updated = self._database.execute(
+            f"UPDATE tickets SET {change} WHERE seed = ? AND number = ?",
+            (*values, seed_and_draws(number)[0], number),
+        )
+        if not updated.rowcount:
+            raise ValueError(f"ticket {number} was never issued")
+
+    def _store_new_tickets(self) -> None:
+        self._database.executemany(
+            """INSERT INTO tickets (seq, number, seed, order_id, drawing, rows, code_hash, terminal,
+            issued_at, cents, print_state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            self._new_tickets,
+        )
+        self._new_tickets.clear()

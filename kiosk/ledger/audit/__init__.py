@@ -1,0 +1,1 @@
+"""Proving the books: the journal's chain, the tables against the journal, and the rules."""

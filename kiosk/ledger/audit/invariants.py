@@ -1,0 +1,94 @@
+"""What must be true of any honest books. Each invariant is one function."""
+
+from collections.abc import Iterator
+
+from kiosk.ledger import tickets
+from kiosk.ledger.accounts import Account, balance
+from kiosk.ledger.audit.remarks import Remark, noted
+from kiosk.ledger.books import Books
+from kiosk.ledger.credit import credit_of
+from kiosk.ledger.drawings import Drawing, every_drawing, last_drawing_number
+from kiosk.ledger.faults import LedgerProblem
+from kiosk.ledger.results import results_of, tally_matches
+from kiosk.ledger.states import State
+from kiosk.lottery import seal
+from kiosk.lottery.terms import decimal
+from kiosk.text import counted, spaced
+
+
+def check_invariants(books: Books) -> Iterator[Remark]:
+    for drawing in every_drawing(books):
+        try:
+            yield from seal_is_that_of_its_tickets(books, drawing)
+            yield from results_count_its_rows(books, drawing)
+        except LedgerProblem:
+            yield Remark(f"Drawing {drawing.id} has a ticket or result that can't be read.")
+    yield from payments_were_won(books)
+    yield from accounts_balance(books)
+
+
+def seal_is_that_of_its_tickets(books: Books, drawing: Drawing) -> Iterator[Remark]:
+    query = "SELECT count(*), count(void_reason) FROM tickets WHERE drawing = ?"
+    if books.row(query, drawing.id) != (drawing.tickets, drawing.voids):
+        yield Remark(f"Drawing {drawing.id}: the voids in its seal are not those of its tickets.")
+    elif drawing.seal and drawing.seal != seal.written(drawing.digest):
+        yield Remark(f"Drawing {drawing.id}: its tickets don't give its seal, {drawing.seal}.")
+    elif not drawing.seal and drawing.id != last_drawing_number(books):
+        yield Remark(f"Drawing {drawing.id} has lost its seal.")
+    else:
+        state = f"seal {drawing.seal}" if drawing.seal else "still open"
+        yield noted(f"Drawing {drawing.id}: {counted(drawing.tickets, 'ticket')}, {state}")
+
+
+def results_count_its_rows(books: Books, drawing: Drawing) -> Iterator[Remark]:
+    for result in results_of(books, drawing):
+        if result.revision > 1:
+            change = f"corrected to {spaced(result.numbers)} at {result.at}: {result.reason}"
+            yield noted(f"Drawing {drawing.id}: the result was {change}")
+        if not drawing.seal:
+            yield Remark(f"Drawing {drawing.id} has a result, but was never closed.")
+        if result.payout.tally != tally_matches(books, drawing, result.numbers):
+            yield Remark(f"Drawing {drawing.id}: its count of winning rows isn't its tickets'.")
+
+
+def payments_were_won(books: Books) -> Iterator[Remark]:
+    """Each brings its ticket's total to the prize under a result of the ticket's own drawing."""
+    payouts = {
+        (drawing.id, result.revision): result.payout
+        for drawing in every_drawing(books)
+        for result in results_of(books, drawing)
+    }
+    with books.reading() as database:
+        for number, drawing, revision, cents, reason, so_far in database.execute(
+            """SELECT number, drawing, revision, cents, reason,
+            sum(cents) OVER (PARTITION BY number ORDER BY seq) FROM payments"""
+        ):
+            ticket, payout = tickets.with_number(books, number), payouts.get((drawing, revision))
+            paid = f"Ticket {number} was paid {decimal(cents)}"
+            if not payout or drawing != ticket.drawing:
+                yield Remark(f"{paid} under a result that is not its own drawing's.")
+            elif ticket.state is State.VOID or so_far != payout.score(ticket.rows)[1]:
+                yield Remark(f"{paid}, which it had not won.")
+            elif reason and not ticket.interruption:
+                yield Remark(f"{paid} on its number, though it had printed.")
+            elif reason:
+                yield noted(f"{paid} on its number: {reason}")
+
+
+def accounts_balance(books: Books) -> Iterator[Remark]:
+    """Against the tickets themselves, since transfers alone always balance."""
+    held = {account: balance(books, account) for account in Account}
+    sold, paid = books.row(
+        """SELECT coalesce(sum(cents) FILTER (WHERE void_reason IS NULL), 0), coalesce(sum(paid), 0)
+        FROM tickets"""
+    )
+    credit = credit_of(books)
+    if held[Account.SPENT] != sold:
+        yield Remark(f"{decimal(held[Account.SPENT])} was spent, on tickets worth {decimal(sold)}.")
+    if min(credit.cents, credit.rows) < 0:
+        yield Remark("More credit was spent than was ever added.")
+    parts = " + ".join(
+        f"{account.replace('_', ' ')} {decimal(held[account])}"
+        for account in (Account.SPENT, Account.CREDIT, Account.HANDED_BACK)
+    )
+    yield noted(f"Money: taken {decimal(-held[Account.TAKEN])} = {parts}. Prizes {decimal(paid)}.")

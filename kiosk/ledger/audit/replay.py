@@ -1,0 +1,139 @@
+"""The audit itself: replay the journal into scratch books, and hold the ledger against them."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+
+from kiosk.errors import LedgerFault
+from kiosk.ledger import events, journal
+from kiosk.ledger.apply import apply
+from kiosk.ledger.audit.comparison import mirror_matches_journal, tables_match
+from kiosk.ledger.audit.invariants import check_invariants
+from kiosk.ledger.audit.remarks import Remark, noted
+from kiosk.ledger.books import PAGE_ROWS, Books
+from kiosk.ledger.database import scratch_books
+from kiosk.ledger.events import Event, Flaw
+from kiosk.ledger.faults import BAD_VALUE, in_brief
+from kiosk.ledger.journal import Meter
+from kiosk.lottery.fairness import Sample
+from kiosk.lottery.numbers import rows_of
+from kiosk.lottery.seal import rows_as_json
+from kiosk.lottery.terms import Terms
+
+MOST_FINDINGS = 1000
+
+_FLAWS = {
+    Flaw.SEAL_BROKEN: "the seal of drawing {drawing} broke at ticket {number}",
+    Flaw.UNSEALED: "ticket {number}, or its voiding, was added outside the seal",
+    Flaw.GONE: "ticket {number}, or its voiding, was sealed but gone",
+    Flaw.DRAWING_GONE: "drawing {drawing} was gone",
+    Flaw.STRAY_RECORDS: "a ticket, void or payment belonged to nothing, and was left behind",
+    Flaw.CREDIT: "the credit was not what its changes added up to",
+}
+
+
+def audit(books: Books, mirrors: list[Path], meter: Meter = iter) -> list[Remark]:
+    """Gathered before any is shown, so that a slow reader can't hold the ledger's view open."""
+    remarks: list[Remark] = []
+    findings = 0
+    try:
+        with books.reading(), closing(scratch_books()) as replayed:
+            for remark in _remarks(books, replayed, mirrors, meter):
+                remarks.append(remark)
+                if (findings := findings + remark.is_finding) == MOST_FINDINGS:
+                    return [*remarks, noted(f"The audit stopped at {MOST_FINDINGS:,} findings.")]
+    except LedgerFault as fault:
+        remarks.append(Remark(str(fault)))
+    return remarks
+
+
+def _remarks(books: Books, replayed: Books, mirrors: list[Path], meter: Meter) -> Iterator[Remark]:
+    for (problem,) in books.rows("PRAGMA integrity_check"):
+        if problem != "ok":
+            yield Remark(f"The file is damaged: {problem}")
+    checker = _EventChecker()
+    lines = meter(journal.lines_after(books, 0))
+    while batch := list(islice(lines, PAGE_ROWS)):
+        readable: list[Event] = []
+        for line in batch:
+            yield from checker.check(line, readable)
+        with replayed.reading() as database:
+            try:
+                apply(database, readable)
+            except (sqlite3.IntegrityError, *BAD_VALUE) as error:
+                yield Remark(f"The journal doesn't add up ({in_brief(error)}), so the audit ends.")
+                return
+    for mirror in mirrors:
+        yield from mirror_matches_journal(mirror, books)
+    differences = 0
+    for remark in tables_match(books, replayed):
+        differences += 1
+        yield remark
+    if differences:
+        yield noted("`kiosk restore` makes the tables again from the journal.")
+    yield from check_invariants(replayed)
+    yield from _fairness(list(checker.samples.values()))
+
+
+class _EventChecker:
+    """Checks each event by itself, and against the one before."""
+
+    def __init__(self) -> None:
+        self.samples: dict[tuple[int, int], Sample] = {}
+        self._previous: Event | journal.Place | None = None
+        self._on_sale: dict[int, tuple[Terms, Sample]] = {}
+
+    def check(self, line: str, readable: list[Event]) -> Iterator[Remark]:
+        """Adds the event to `readable`, if it is."""
+        previous = self._previous
+        try:
+            event = self._previous = journal.parse(line)
+        except ValueError as error:
+            seq = previous.seq + 1 if previous else 1
+            yield Remark(f"Event {seq} of the journal can't be read: {in_brief(error)}.")
+            self._previous = journal.place_of(line) or previous
+            return
+        readable.append(event)
+        if not journal.follows(line, event, previous):
+            yield Remark(
+                f"The journal's chain breaks at event {event.seq} ({event.body.kind}, {event.at}): "
+                "it was changed, or the one before it was."
+            )
+        match event.body:
+            case events.TicketIssued() as ticket:
+                yield from self._check_ticket(ticket)
+            case events.DrawingOpened(drawing=drawing, terms=terms_json):
+                terms = Terms.from_json(terms_json)
+                game = (terms.max_val, terms.num_nums)
+                self._on_sale[drawing] = terms, self.samples.setdefault(game, Sample(*game))
+            case events.DrawingClosed(drawing=drawing):
+                self._on_sale.pop(drawing, None)
+            case events.FlawInherited() as flaw:
+                words = _FLAWS[flaw.flaw].format(drawing=flaw.drawing, number=flaw.number)
+                yield Remark(f"Before the ledger was upgraded, {words}.")
+            case events.LedgerRestored(missing_since=since):
+                lost = f", without any records from after {since}" if since else ""
+                yield noted(f"The ledger was restored at {event.at}{lost}.")
+
+    def _check_ticket(self, ticket: events.TicketIssued) -> Iterator[Remark]:
+        if ticket.drawing not in self._on_sale:
+            yield Remark(f"Ticket {ticket.number} was sold while its drawing was not open.")
+            return
+        terms, sample = self._on_sale[ticket.drawing]
+        rows = rows_of(ticket.number, terms.max_val, terms.num_nums)
+        sample.add(rows)
+        if ticket.rows != rows_as_json(rows):
+            yield Remark(f"Ticket {ticket.number} has rows that don't come from its number.")
+        if ticket.cents != terms.price_of(len(rows)):
+            yield Remark(f"Ticket {ticket.number} was not sold at its drawing's price.")
+
+
+def _fairness(samples: list[Sample]) -> Iterator[Remark]:
+    for sample in samples:
+        subject = f"Fairness of {sample.num_nums} of {sample.max_val}"
+        faults = sample.faults(games=len(samples))
+        yield from (Remark(f"{subject}: {fault}.") for fault in faults)
+        if not faults:
+            yield noted(f"{subject}: {sample.summary}.")

@@ -1,0 +1,136 @@
+"""What a ticket won, and paying each cent of it once."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from kiosk.errors import LedgerFault, Refused
+from kiosk.ledger import tickets
+from kiosk.ledger.books import Books
+from kiosk.ledger.drawings import Drawing, find_drawing
+from kiosk.ledger.events import PrizePaid
+from kiosk.ledger.requests import checked_reason, new_id
+from kiosk.ledger.results import Result, standing_result
+from kiosk.ledger.states import State
+from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
+from kiosk.ledger.tickets import Ticket
+from kiosk.lottery.numbers import rows_of
+from kiosk.lottery.terms import Terms
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A ticket, and what it won.
+
+    Without a result, or when void, it has no matches. Without those or a prize table, no prize.
+    """
+
+    ticket: Ticket
+    terms: Terms
+    result: Result | None = None
+    matches: list[int] | None = None
+    prize: int | None = None
+
+    @property
+    def owed(self) -> int:
+        return max((self.prize or 0) - (self.ticket.paid or 0), 0)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A payment that has been checked, but not yet recorded."""
+
+    verdict: Verdict
+    reason: str | None  # for one on the ticket's number alone
+    missing_since: str | None  # a restore may have lost a payment made after this
+    id: str = field(default_factory=new_id)
+
+
+def judge(ticket: Ticket, terms: Terms, result: Result | None) -> Verdict:
+    if not result or ticket.state is State.VOID:
+        return Verdict(ticket, terms)
+    matches, prize = result.payout.score(ticket.rows)
+    return Verdict(ticket, terms, result, matches, prize if terms.prizes else None)
+
+
+def check(books: Books, code: str) -> Verdict:
+    with books.reading():
+        return _verdict_on(books, tickets.with_code(books, code))
+
+
+def _verdict_on(books: Books, ticket: Ticket) -> Verdict:
+    drawing = find_drawing(books, ticket.drawing)
+    terms = drawing.terms
+    if ticket.rows != rows_of(ticket.number, terms.max_val, terms.num_nums):
+        raise LedgerFault(
+            f"The record of ticket {ticket.number} was altered. Run `kiosk audit`.",
+            "That ticket's record was altered",
+        )
+    return judge(ticket, terms, standing_result(books, drawing))
+
+
+def winners(books: Books, drawing: Drawing) -> Iterator[Verdict]:
+    """The tickets that win a prize or, with no prize table, those that matched the most."""
+    if not (result := standing_result(books, drawing)):
+        raise Refused(f"Drawing {drawing.id} has no result yet. Record it with `kiosk result`.")
+    return (
+        judge(tickets.with_number(books, number), drawing.terms, result)
+        for number, rows in tickets.valid_rows(books, drawing.id)
+        if result.payout.wins(rows)
+    )
+
+
+def claim_by_code(books: Books, code: str) -> Claim:
+    with books.reading():
+        return _claim(books, tickets.with_code(books, code), None)
+
+
+def claim_by_number(books: Books, number: int, reason: str) -> Claim:
+    """For a ticket whose code may never have been printed."""
+    reason = checked_reason(reason)
+    with books.reading():
+        return _claim(books, tickets.with_number(books, number), reason)
+
+
+def _claim(books: Books, ticket: Ticket, reason: str | None) -> Claim:
+    verdict, number = _verdict_on(books, ticket), ticket.number
+    if ticket.state is State.VOID:
+        raise Refused(f"Ticket {number} is void.")
+    if reason and ticket.state is not State.UNCONFIRMED:
+        raise Refused(f"Ticket {number} is {ticket.state}, so it is paid only on its code.")
+    if not verdict.result:
+        raise Refused(f"Drawing {ticket.drawing} has no result yet.")
+    if verdict.prize is None:
+        raise Refused(f"Drawing {ticket.drawing} was sold with no [prizes], so no amount is due.")
+    if ticket.paid and not verdict.owed:
+        paid = verdict.terms.money(ticket.paid)
+        raise Refused(f"Ticket {number} was already paid {paid}, at {ticket.paid_at}.")
+    if not verdict.owed:
+        raise Refused(f"Ticket {number} won nothing.")
+    state = terminal_state(books)
+    return Claim(verdict, reason, state.missing_since if ticket.seq < state.restored_seq else None)
+
+
+def pay(ledger: Ledger, claim: Claim, actor: str) -> None:
+    """`claim` is what staff saw and confirmed. Everything is checked again under the lock."""
+    agreed, number = claim.verdict, claim.verdict.ticket.number
+    with ledger.writing():
+        if ledger.row("SELECT 1 FROM payments WHERE id = ?", claim.id):
+            return
+        now = _claim(ledger, tickets.with_number(ledger, number), claim.reason).verdict
+        if not now.result or now.result != agreed.result:
+            raise Refused("The result has just been corrected. Check the ticket again.")
+        paid = PrizePaid(
+            payment=claim.id,
+            number=number,
+            drawing=now.ticket.drawing,
+            revision=now.result.revision,
+            cents=now.owed,
+            reason=claim.reason,
+        )
+        ledger.record(paid, actor)
+    because = f" on its number: {claim.reason}" if claim.reason else ""
+    log.info("Ticket %d paid %s by %s%s", number, now.terms.money(now.owed), actor, because)

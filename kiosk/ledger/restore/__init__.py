@@ -1,0 +1,1 @@
+"""Rebuilding a ledger from whatever survives of its journal."""

@@ -1,0 +1,35 @@
+"""How things stand at the terminal, apart from its tickets and its money."""
+
+from dataclasses import dataclass, fields
+
+from kiosk.ledger.books import Books
+from kiosk.ledger.states import State
+
+
+@dataclass
+class TerminalState:
+    paused: bool = False
+    credit_rows: int = 0
+    pin_hash: str | None = None
+    pin_tries: int = 0  # since one was last set or accepted
+    pin_tried_at: str | None = None
+    # The last thing sent to the printer. Only one is ever under way.
+    print_number: int | None = None
+    print_state: State | None = None
+    print_interrupted: bool = False  # stays, even if it came out in the end
+    # After a restore that may have lost events:
+    missing_since: str | None = None
+    restored_seq: int = 0  # tickets from before it may have been paid unrecorded
+    drawing_unsure: bool = False  # until staff resume sales
+    lowest_next_drawing: int = 1
+
+    def __post_init__(self) -> None:
+        self.print_state = State(self.print_state) if self.print_state else None
+
+
+COLUMNS = ", ".join(field.name for field in fields(TerminalState))
+SELECT = f"SELECT {COLUMNS} FROM terminal"
+
+
+def terminal_state(books: Books) -> TerminalState:
+    return next(iter(books.select(TerminalState, SELECT)), TerminalState())

@@ -1,0 +1,1 @@
+"""Bringing a ledger of an older format up to this one."""
