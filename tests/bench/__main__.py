@@ -3,7 +3,7 @@
 import platform
 import sys
 
-from tests.bench import console, ledger, paper
+from tests.bench import console, ledger, paper, upgrade
 
 QUICK = {
     "cut": paper.order_to_cut,
@@ -13,10 +13,12 @@ QUICK = {
     "start": console.start_up,
     "idle": console.idle,
     "ledger": lambda: ledger.at_scale(10_000, 100_000),
+    "upgrade": lambda: upgrade.from_release_1(100_000),
 }
 LONG = {
     "memory": console.memory_over_many_tickets,
     "ledger": lambda: ledger.at_scale(100_000, 1_000_000),
+    "upgrade": lambda: upgrade.from_release_1(1_000_000),
 }
 
 sections = LONG if "long" in sys.argv else QUICK

@@ -10,7 +10,7 @@ from kiosk.errors import LedgerFault
 from kiosk.ledger.states import State
 from tests.support.books import forge, remove, tables_of
 from tests.support.commands import kiosk
-from tests.support.rig import codes_on, wait_until
+from tests.support.rig import codes_on
 from tests.support.terminal import Terminal
 
 CERTAIN_WIN = 'MAX_VAL = 1\nNUM_NUMS = 1\n[sales]\nrow_price = 1\n[prizes]\n1 = "5"'
@@ -59,7 +59,8 @@ def test_a_slip_under_the_console_stops_sales_and_a_restore_brings_all_back(
     before, on_paper = books_now(), rig.numbers
     os.system(f"cd {state_dir} && {slip}")
     print("1\n1", file=console.stdin, flush=True)
-    wait_until(lambda: "The ledger" in console.stdout.readline(), pause=0)
+    answer = next(line for line in console.stdout if "The ledger" in line or "Please take" in line)
+    assert "The ledger" in answer
     refused = kiosk("print", 1)
     assert (refused.exit_code, "`kiosk restore`" in refused.err) == (1, True)
     assert rig.numbers == on_paper

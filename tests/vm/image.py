@@ -6,11 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.release_1 import unpack_release_1
+
 PROJECT = Path(__file__).parents[2]
 BUILD = PROJECT / "build" / "vm"
 ROOT = BUILD / "root"
 
-RELEASE_1 = "9c94c55"
 BASE = "systemd-sysv,udev,dbus,kmod,procps,python3,make,sudo,linux-image-amd64"
 # Downloaded but not installed, so that the installer has to install them.
 LEFT_TO_THE_INSTALLER = "python3-venv libusb-1.0-0 kbd console-setup-linux"
@@ -56,7 +57,7 @@ def build_disk(disk):
     shutil.rmtree(ROOT / "checkout", ignore_errors=True)
     unwanted = shutil.ignore_patterns(".*", "build", "__pycache__")
     shutil.copytree(PROJECT, ROOT / "checkout", ignore=unwanted)
-    run("git", "-C", PROJECT, "archive", "--output", ROOT / "release-1.tar", RELEASE_1)
+    unpack_release_1(ROOT / "release-1")
     shutil.copy(Path(__file__).with_name("agent.py"), ROOT / "root")
     for name, text in {
         "etc/pip.conf": "[global]\nno-index = true\nfind-links = /wheels\n",

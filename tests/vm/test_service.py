@@ -309,7 +309,6 @@ def test_release_1_is_upgraded_while_it_sells(guest):
     rig, user_version = guest.serial_printer, f"od -An -tu1 -j63 -N1 {STATE}/ledger.db"
     guest.run(f"cd {STATE} && rm -r ledger.* && sed -i '/^mirror_dir/d' kiosk.toml.saved")
     guest.run(f"""sed -i 's/^# row_price/row_price/' {STATE}/kiosk.toml.saved""")
-    guest.run("mkdir /release-1 && tar -C /release-1 -xf /release-1.tar")
     guest.sudo("make -C /release-1 install")
     guest.sees("Printer ready")
     guest.sudo("kiosk credit 7")
