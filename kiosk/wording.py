@@ -136,7 +136,8 @@ def event_line(event: Event) -> str:
         case events.PrizePaid():
             what = f"ticket {body.number} paid {decimal(body.cents)}"
         case events.CreditChanged():
-            what = f"credit changed by {decimal(body.cents)} and {counted(body.rows, 'row')}"
+            changes = {decimal(body.cents): body.cents, counted(body.rows, "row"): body.rows}
+            what = f"credit changed by {' and '.join(text for text, n in changes.items() if n)}"
         case _:
             what = body.kind.replace("_", " ")
     return inert(f"{event.at}  {what} ({event.actor})")

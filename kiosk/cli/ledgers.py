@@ -11,7 +11,7 @@ from kiosk.cli.loop import run_loop
 from kiosk.cli.progress import metered
 from kiosk.errors import KioskError, UsageError
 from kiosk.ledger.books import Books
-from kiosk.ledger.mirror_keeper import MirrorKeeper
+from kiosk.ledger.mirror_keeper import MirrorKeeper, loss_shown_by_copy
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.upgrade.steps import upgrade_if_due, upgraded_view
@@ -41,6 +41,13 @@ class Ledgers:
         return self.view()
 
     def for_writing(self) -> Ledger:
+        ledger = self.upgraded()
+        if loss := loss_shown_by_copy(ledger):
+            raise loss
+        return ledger
+
+    def upgraded(self) -> Ledger:
+        """For writing, without waiting for the disk that has the mirror's copy."""
         self.announce()
         ledger = self.connection()
         upgrade_if_due(ledger, self._row_price, metered("Upgrading the ledger"))

@@ -35,7 +35,7 @@ def _upgrade_ledger(setup: Setup) -> None:
             systemd.notify(
                 f"STATUS=Upgrading the ledger\nEXTEND_TIMEOUT_USEC={_UPGRADE_MICROSECONDS}"
             )
-        setup.ledgers.for_writing()
+        setup.ledgers.upgraded()
     except LedgerFault as fault:
         log.error("%s", fault)
 

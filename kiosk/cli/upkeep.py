@@ -67,7 +67,7 @@ def restore(setup: Setup, arguments: Namespace) -> int:
         require_confirmation("Set the present ledger aside, and use this one?", arguments.yes)
         aside = restoration.put_in_place(local_time(), setup.actor)
     with output.after_change("The ledger is restored."):
-        ledger = setup.ledgers.for_writing()
+        ledger = setup.ledgers.upgraded()
         ledger.prove_usable()  # which writes its mirror
         print(inert(f"Restored. What was here before is in {aside}."))
         if not rebuilt.is_whole:

@@ -45,6 +45,8 @@ class StaffMenu:
         await asyncio.to_thread(pin.require_no_lockout, self._ledger)
         typed = await visit.ask(Question("PIN: ", secret=True))
         await self._working(pin.require_pin, typed, ACTOR)
+        if loss := self._seller.mirror_keeper.loss:  # a prize may look unpaid that isn't
+            raise loss
         if trouble := self._seller.mirror_keeper.trouble:
             visit.say(trouble, urgent=True)
 

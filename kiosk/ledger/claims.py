@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from kiosk.errors import LedgerFault, Refused
 from kiosk.ledger import tickets
-from kiosk.ledger.books import Books
+from kiosk.ledger.books import PAGE_ROWS, Books
 from kiosk.ledger.drawings import Drawing, find_drawing
 from kiosk.ledger.events import PrizePaid
 from kiosk.ledger.requests import checked_reason, new_id
@@ -76,11 +77,15 @@ def winners(books: Books, drawing: Drawing) -> Iterator[Verdict]:
     """The tickets that win a prize or, with no prize table, those that matched the most."""
     if not (result := standing_result(books, drawing)):
         raise Refused(f"Drawing {drawing.id} has no result yet. Record it with `kiosk result`.")
-    return (
-        judge(tickets.with_number(books, number), drawing.terms, result)
-        for number, rows in tickets.valid_rows(books, drawing.id)
-        if result.payout.wins(rows)
-    )
+    return _winners(books, drawing, result)
+
+
+def _winners(books: Books, drawing: Drawing, result: Result) -> Iterator[Verdict]:
+    numbers = (n for n, rows in tickets.valid_rows(books, drawing.id) if result.payout.wins(rows))
+    while page := list(islice(numbers, PAGE_ROWS)):
+        with books.reading():
+            found = [tickets.with_number(books, number) for number in page]
+        yield from (judge(ticket, drawing.terms, result) for ticket in found)
 
 
 def claim_by_code(books: Books, code: str) -> Claim:

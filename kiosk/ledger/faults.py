@@ -23,6 +23,10 @@ class Problem(Enum):
     REPLACED = ("was replaced while in use", _RESTORE)
     WAL_LOST = ("has lost its -wal or -shm file", _RESTORE)
     BEHIND = ("lacks records that its mirror has", _RESTORE)
+    BEHIND_COPY = (
+        "lacks records that its mirror's copy has",
+        "`kiosk restore` lists them. If they are not wanted, move the copy away.",
+    )
     BAD_RECORD = ("has a record that can't be used", "`kiosk audit` says more.")
     NEWER = ("is from a newer release", "It was left as it is. Upgrade lottery-kiosk.")
     OLDER = ("has not been upgraded", "Restart the kiosk, and see its log if that doesn't help.")

@@ -11,6 +11,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO
 
@@ -58,6 +59,18 @@ class Mirror:
             place = journal.place_of(line)
             later = journal.lines_after(books, place.seq if place else 0)
             file.writelines(f"{each}\n".encode() for each in later)
+
+    def goes_on_from(self, books: Books) -> bool:
+        """Whether it shares the journal's start, and then chains on with events that it lacks."""
+        if not (last := self.last_line()) or journal.holds(books, last):
+            return False
+        shared = ""
+        for ours, theirs in zip_longest(journal.lines_after(books, 0), self.lines(), fillvalue=""):
+            if ours != theirs:
+                place, previous = journal.place_of(theirs), journal.place_of(shared)
+                return bool(place and previous and journal.follows(theirs, place, previous))
+            shared = ours
+        return False
 
     @contextmanager
     def _opened(self, descriptor: int, mode: str) -> Iterator[BinaryIO]:

@@ -8,6 +8,7 @@ from drivers.printer.conditions import Condition
 from kiosk.errors import KioskError, LedgerFault, NotReady, Refused, UsageError
 from kiosk.ledger import drawings, pausing
 from kiosk.ledger.credit import Credit, credit_of
+from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 from kiosk.selling.policy import Policy
@@ -53,12 +54,13 @@ class Obstacles:
 
 
 class Readiness:
-    def __init__(self, policy: Policy, ledger: Ledger, press: Press) -> None:
+    def __init__(self, policy: Policy, ledger: Ledger, press: Press, keeper: MirrorKeeper) -> None:
         self.status = SalesStatus()
         self.watchers: list[Callable[[], None]] = []
         self._policy = policy
         self._ledger = ledger
         self._press = press
+        self._keeper = keeper
 
     async def survey(self, ask_printer: bool) -> Obstacles:
         """By the ledger as it is now, and the printer's new answer or else its last one."""
@@ -71,7 +73,7 @@ class Readiness:
                 self._ledger.require_room()
                 state = terminal_state(self._ledger)
                 forms = self._forms(state.print_interrupted)
-                found = Obstacles(None, self.printer_obstacle(), forms, self._rules())
+                found = Obstacles(self._keeper.loss, self.printer_obstacle(), forms, self._rules())
                 credit, has_pin = credit_of(self._ledger), bool(state.pin_hash)
         except LedgerFault as fault:
             found = Obstacles(fault)

@@ -49,7 +49,7 @@ class Seller:
         self._ledger = ledger
         self._press = press
         self._printer = press.printer
-        self._readiness = Readiness(policy, ledger, press)
+        self._readiness = Readiness(policy, ledger, press, mirror_keeper)
         self._random = random
         self._tear_off = tear_off
         self._turn = asyncio.Lock()  # first come, first served
@@ -130,8 +130,8 @@ class Seller:
 
     async def keep_mirror(self) -> None:
         while True:
-            await asyncio.sleep(_MIRROR_SECONDS)
             await self.copy_trouble()
+            await asyncio.sleep(_MIRROR_SECONDS)
 
     async def stop(self) -> None:
         """Finish the ticket under way, or record it as unconfirmed. Refuse those that wait."""

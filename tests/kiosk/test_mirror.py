@@ -97,7 +97,7 @@ def test_commands_keep_the_copy_and_say_when_they_cannot(
     assert (tmp_path / "stick/ledger.jsonl").read_text() == (state_dir / "ledger.jsonl").read_text()
 
 
-@pytest.mark.parametrize("planted", ["another ledger", "a link", "a pipe"])
+@pytest.mark.parametrize("planted", ["another ledger", "an edited copy", "a link", "a pipe"])
 def test_what_a_stranger_left_on_the_stick_is_neither_obeyed_nor_harmed(
     rig, configure, tmp_path, state_dir, monkeypatch, planted
 ):
@@ -108,9 +108,12 @@ def test_what_a_stranger_left_on_the_stick_is_neither_obeyed_nor_harmed(
     theirs, copy = tmp_path / "other" / "ledger.jsonl", tmp_path / "ledger.jsonl"
     if planted == "a link":
         theirs.write_text("precious")
+    if planted == "an edited copy":
+        ours = (state_dir / "ledger.jsonl").read_text()
+        theirs.write_text(ours + ours.splitlines(True)[-1].replace('"seq":4', '"seq":5'))
     before = theirs.read_text()
-    plant = {"another ledger": copy.hardlink_to, "a link": copy.symlink_to}
-    plant.get(planted, lambda _: os.mkfifo(copy))(theirs)
+    plant = {"a pipe": lambda _: os.mkfifo(copy), "a link": copy.symlink_to}
+    plant.get(planted, copy.hardlink_to)(theirs)
     configure('mirror_dir = "."')
     done = kiosk("print", 1)
     assert (done.exit_code, "The mirror's copy" in done.err) == (0, True)

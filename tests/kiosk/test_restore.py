@@ -157,6 +157,29 @@ def test_a_new_machine_is_restored_from_the_stick(stick, backup, rig, state_dir)
     assert (stick / "ledger.jsonl").read_text() == (state_dir / "ledger.jsonl").read_text()
 
 
+@pytest.mark.parametrize("stick_comes_late", [False, True])
+def test_an_old_image_of_the_whole_disk_is_shown_up_by_the_stick(
+    stick, backup, rig, state_dir, tmp_path, stick_comes_late
+):
+    shutil.copytree(state_dir, tmp_path / "image")
+    for command in ("close", "result 3 1 --yes", f"pay {codes_on(rig.lines)[2]} --yes"):
+        assert kiosk(*command.split()).exit_code == 0
+    before = books_now()
+    shutil.copytree(tmp_path / "image", state_dir, dirs_exist_ok=True)
+    if stick_comes_late:
+        stick.rename(tmp_path / "pocket")
+    with Terminal() as terminal:
+        if stick_comes_late:
+            terminal.sees("Printer ready")
+            kiosk("resume")
+            (tmp_path / "pocket").rename(stick)
+        terminal.sees("Sales stopped. The ledger lacks records that its mirror's copy has")
+        assert "`kiosk restore`" in kiosk("close").err
+        assert "paid 15.00" in kiosk("restore", "--yes").out
+        terminal.sees("Printer ready")
+    assert books_now() == before
+
+
 def test_a_blank_ledger_gives_way_but_one_with_sales_does_not(backup, state_dir, tmp_path):
     before, copy = books_now(), shutil.copy(state_dir / "ledger.jsonl", tmp_path)
     shutil.rmtree(state_dir)
@@ -259,6 +282,12 @@ def test_a_useless_file_is_refused_and_nothing_changes(
     done = kiosk("restore", tmp_path / "file", "--yes")
     assert (done.exit_code, complaint in done.err) == (1, True)
     assert not list(state_dir.glob("*set-aside*"))
+
+
+def test_a_reformatted_mirror_is_refused_for_what_it_is(backup, state_dir, tmp_path):
+    (tmp_path / "copy").write_text((state_dir / "ledger.jsonl").read_text().replace('":', '": '))
+    shutil.rmtree(state_dir)
+    assert "edited or reformatted" in kiosk("restore", tmp_path / "copy", "--yes").err
 
 
 def test_with_nothing_to_restore_from_no_ledger_is_made(state_dir):

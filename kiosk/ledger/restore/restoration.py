@@ -124,6 +124,11 @@ def prepared(
             if better := _longer_history(rebuilt):
                 sources.sort(key=lambda source: source is not better)
                 rebuilt = _rebuild(draft, sources, meter)
+        if not rebuilt.splice.tip and named:
+            raise Refused(
+                f"{named} doesn't begin with a ledger's first event, exactly as it was written. "
+                "A mirror that was edited or reformatted can't be used. Nothing was changed."
+            )
         if not rebuilt.splice.tip:
             raise _nothing_to_restore(paths)
         _require_same_ledger(rebuilt, named)
