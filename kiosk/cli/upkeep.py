@@ -12,7 +12,7 @@ from kiosk.cli.setup import Setup
 from kiosk.errors import LedgerFault, Refused
 from kiosk.ledger import journal, pausing, tickets
 from kiosk.ledger.audit import replay
-from kiosk.ledger.audit.remarks import Remark
+from kiosk.ledger.audit.remarks import as_finding
 from kiosk.ledger.backup import back_up
 from kiosk.ledger.restore.restoration import Listing, Rebuilt, prepared
 from kiosk.ledger.upgrade.steps import old_kiosk_kept_out
@@ -34,7 +34,7 @@ def audit(setup: Setup, arguments: Namespace) -> int:
         mirrors = [path for path in (paths.mirror, paths.mirror_copy) if path]
         remarks = replay.audit(books, mirrors, metered("Auditing", journal.last_seq(books)))
     except LedgerFault as fault:
-        remarks = [Remark(str(fault))]
+        remarks = [as_finding(fault)]
     for remark in remarks:
         print(inert(f"FINDING: {remark.text}" if remark.is_finding else remark.text))
     findings = sum(remark.is_finding for remark in remarks)

@@ -174,6 +174,19 @@ def test_a_ticket_edited_into_a_winner_is_not_paid(books, rows):
     assert (done.exit_code, "record" in done.err) == (1, True)
 
 
+def test_a_full_temporary_folder_is_named_and_is_no_finding(books, monkeypatch):
+    def connect(name, *arguments, real=sqlite3.connect, **options):
+        database = real(name, *arguments, **options)
+        if not name:
+            database.execute("PRAGMA max_page_count = 3")  # SQLite's own "disk full"
+        return database
+
+    monkeypatch.setattr("sqlite3.connect", connect)
+    done = kiosk("audit")
+    assert (done.exit_code, done.out) == (1, "")
+    assert "temporary folder can't grow" in done.err
+
+
 def test_nothing_is_sold_under_an_edited_salt(books):
     edited = """UPDATE events SET line = replace(line, '"salt":"', '"salt":"00')"""
     run_sql(books.path, UNGUARDED + edited)

@@ -11,7 +11,7 @@ from kiosk.ledger import events, journal
 from kiosk.ledger.apply import apply
 from kiosk.ledger.audit.comparison import mirror_matches_journal, tables_match
 from kiosk.ledger.audit.invariants import check_invariants
-from kiosk.ledger.audit.remarks import Remark, noted
+from kiosk.ledger.audit.remarks import Remark, as_finding, noted
 from kiosk.ledger.books import PAGE_ROWS, Books
 from kiosk.ledger.database import scratch_books
 from kiosk.ledger.events import Event, Flaw
@@ -45,7 +45,7 @@ def audit(books: Books, mirrors: list[Path], meter: Meter = iter) -> list[Remark
                 if (findings := findings + remark.is_finding) == MOST_FINDINGS:
                     return [*remarks, noted(f"The audit stopped at {MOST_FINDINGS:,} findings.")]
     except LedgerFault as fault:
-        remarks.append(Remark(str(fault)))
+        remarks.append(as_finding(fault))
     return remarks
 
 
