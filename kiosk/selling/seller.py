@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -54,6 +55,8 @@ class Seller:
         self._tear_off = tear_off
         self._turn = asyncio.Lock()  # first come, first served
         self._stopping = False
+        # One thread, since each that ever hashes keeps scrypt's megabyte.
+        self._hasher = ThreadPoolExecutor(1)
 
     @property
     def status(self) -> SalesStatus:
@@ -155,7 +158,9 @@ class Seller:
 
         code = new_code(self._random)
         # The hash takes about as long as the printer's answer, so the two overlap.
-        hashing = asyncio.create_task(asyncio.to_thread(tickets.hash_code, self._ledger, code))
+        hashing = asyncio.get_running_loop().run_in_executor(
+            self._hasher, tickets.hash_code, self._ledger, code
+        )
         try:
             obstacle = (await self._refresh_obstacles()).to_a_sale
         finally:
