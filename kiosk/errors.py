@@ -1,5 +1,8 @@
 """Failures that a person can act on. Each has the exit code that scripts rely on."""
 
+INTERNAL_ERROR = "The kiosk met an internal error"
+SEE_THE_LOG = f"{INTERNAL_ERROR}. See its log."
+
 
 class KioskError(Exception):
     """`for_public` is a few words for the kiosk's screen, without paths or remedies."""

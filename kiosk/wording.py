@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from drivers.printer.conditions import Condition
+from kiosk.errors import INTERNAL_ERROR
 from kiosk.ledger import events
 from kiosk.ledger.claims import Claim, Verdict
 from kiosk.ledger.credit import Credit
@@ -17,7 +18,7 @@ from kiosk.text import counted, inert, spaced
 _CAUSES: dict[str, str] = {condition.code: condition.value for condition in Condition} | {
     Cause.KIOSK_STOPPED: "The kiosk stopped while printing",
     Cause.LEDGER_FAILED: "The ledger failed",
-    Cause.INTERNAL_ERROR: "The kiosk met an internal error",
+    Cause.INTERNAL_ERROR: INTERNAL_ERROR,
 }
 
 

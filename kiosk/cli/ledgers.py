@@ -70,10 +70,6 @@ class Ledgers:
 
     def announce(self) -> None:
         """Make sure that nobody takes the demo for the real thing."""
-        self.require_intended()
-        self.note_demo()
-
-    def require_intended(self) -> None:
         is_default = "driver" not in self._settings.printer.model_fields_set
         if is_default and any(map(os.path.lexists, (self._real.database, self._real.mirror))):
             raise UsageError(
@@ -82,6 +78,7 @@ class Ledgers:
                 "--config FILE, or KIOSK_PRINTER__DRIVER and KIOSK_PRINTER__DEVICE. "
                 "For the demo, set KIOSK_PRINTER__DRIVER=dummy."
             )
+        self.note_demo()
 
     def note_demo(self) -> None:
         if self._settings.demo and not self._has_noted_demo:

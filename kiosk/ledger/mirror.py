@@ -9,7 +9,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from itertools import zip_longest
 from pathlib import Path
@@ -32,15 +32,12 @@ class Mirror:
 
     def lines(self) -> Iterator[str]:
         """All that are not blank, whether or not they are events."""
-        with self._opened(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        with self._opened_to_read() as file:
             yield from filter(None, map(_text, iter(partial(file.readline, _TAIL_BYTES), b"")))
 
     def last_line(self) -> str:
         """Its last event. Empty if it has none, or isn't there."""
-        with (
-            suppress(FileNotFoundError),
-            self._opened(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file,
-        ):
+        with suppress(FileNotFoundError), self._opened_to_read() as file:
             return _last_event(file)[0]
         return ""
 
@@ -71,6 +68,10 @@ class Mirror:
                 return bool(place and previous and journal.follows(theirs, place, previous))
             shared = ours
         return False
+
+    def _opened_to_read(self) -> AbstractContextManager[BinaryIO]:
+        # Without blocking, since a stranger may have left a pipe under this name.
+        return self._opened(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb")
 
     @contextmanager
     def _opened(self, descriptor: int, mode: str) -> Iterator[BinaryIO]:

@@ -86,7 +86,7 @@ def void(
 ) -> tuple[TicketVoided, Terms]:
     """Its price is recorded as handed back or, with `to_credit`, returns to the credit."""
     reason = checked_reason(reason)
-    voidable(ledger, number)
+    voidable(ledger, number)  # first, as a write would make a ledger where there is none
     with ledger.writing():
         ticket = _require_voidable(ledger, number)
         terms = drawings.find_drawing(ledger, ticket.drawing).terms

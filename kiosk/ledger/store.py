@@ -215,10 +215,8 @@ class Ledger(Books):
 
     def _survived(self, line: str, failure: LedgerProblem) -> bool:
         """A commit that reports failure may be on the disk all the same. Another one settles it."""
-        if (
-            failure.problem is Problem.DISK_FULL
-        ):  # its last part, which makes it count, never fitted
-            return False
+        if failure.problem is Problem.DISK_FULL:
+            return False  # its last part, which makes it count, never fitted
         self.close()
         try:
             with (

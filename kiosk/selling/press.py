@@ -11,7 +11,7 @@ from drivers.printer.conditions import Condition
 from drivers.printer.encoder import Encoder, Unprintable
 from drivers.printer.printer import Delivery, Printer
 from drivers.printer.sheet import BUFFER_BYTES, Sheet
-from kiosk.errors import LedgerFault, NotReady, UsageError
+from kiosk.errors import SEE_THE_LOG, LedgerFault, NotReady, UsageError
 from kiosk.ledger import prints
 from kiosk.ledger.events import PrintEnded
 from kiosk.ledger.locks import RETRY_SECONDS
@@ -100,8 +100,7 @@ class Press:
             delivery = await self.printer.print(job)
         except Exception:
             log.exception("A print failed")
-            trouble = "The kiosk met an internal error. See its log."
-            outcome = Outcome(State.UNCONFIRMED, Cause.INTERNAL_ERROR, trouble)
+            outcome = Outcome(State.UNCONFIRMED, Cause.INTERNAL_ERROR, SEE_THE_LOG)
         else:
             if isinstance(delivery, Condition):
                 outcome = Outcome(

@@ -5,7 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from drivers.printer.conditions import Condition
-from kiosk.errors import KioskError, LedgerFault, NotReady, Refused, UsageError
+from kiosk.errors import (
+    INTERNAL_ERROR,
+    SEE_THE_LOG,
+    KioskError,
+    LedgerFault,
+    NotReady,
+    Refused,
+    UsageError,
+)
 from kiosk.ledger import drawings, pausing
 from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.mirror_keeper import MirrorKeeper
@@ -78,8 +86,7 @@ class Readiness:
         except LedgerFault as fault:
             found = Obstacles(fault)
         except Exception as error:  # out of service for as long as it lasts, not out of action
-            words = "The kiosk met an internal error"
-            found, surprise = Obstacles(Refused(f"{words}. See its log.", words)), error
+            found, surprise = Obstacles(Refused(SEE_THE_LOG, INTERNAL_ERROR)), error
         obstacle = found.to_a_sale
         condition = self._press.printer.condition
         status = SalesStatus(condition, obstacle.for_public if obstacle else None, credit, has_pin)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from kiosk.errors import KioskError, NotReady, Refused, Uncertain
+from kiosk.errors import INTERNAL_ERROR, KioskError, NotReady, Refused, Uncertain
 from kiosk.ledger import sales, tickets
 from kiosk.ledger.events import Slip, SlipStarted
 from kiosk.ledger.mirror_keeper import MirrorKeeper
@@ -77,9 +77,9 @@ class Seller:
                     raise
                 log.exception("A sale failed")
                 raise Uncertain(
-                    "The kiosk met an internal error, and a ticket may have been issued. "
+                    f"{INTERNAL_ERROR}, and a ticket may have been issued. "
                     "See its log, and `kiosk tickets`.",
-                    "The kiosk met an internal error",
+                    INTERNAL_ERROR,
                 ) from error
             await self._readiness.survey(ask_printer=False)
             return sale

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from kiosk.errors import KioskError, NotReady, Uncertain, UsageError
+from kiosk.errors import SEE_THE_LOG, KioskError, NotReady, Uncertain, UsageError
 from kiosk.files import give_to_folder_owner
 from kiosk.selling.messages import Answer, Ask, Failure, PrintSlip, Request, Sell, socket_address
 from kiosk.selling.seller import Seller
@@ -76,7 +76,7 @@ class _Clients:
             return Failure.of(error)
         except Exception:  # one bad request must not end the kiosk
             log.exception("A command's request failed")
-            return Failure.of(Uncertain("The kiosk met an internal error. See its log."))
+            return Failure.of(Uncertain(SEE_THE_LOG))
         finally:
             self._busy -= 1
 
