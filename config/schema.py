@@ -38,7 +38,7 @@ class PrinterSettings(Section):
     cut: bool | None = switch(None)
     status: bool = switch(True)
     sell_when_low: bool = switch(False)
-    mm_per_second: Whole = whole(50, 10, 1000)
+    mm_per_second: Whole = whole(15, 10, 1000)
 
 
 class TicketSettings(Section):

@@ -16,6 +16,7 @@ class Condition(Enum):
     SILENT = "The printer does not answer"
     HELD = "The printer is not taking data"
     STALLED = "The printer has not finished its last job"
+    HUNG = "The printer is waiting for a signal that its cable lacks"
     UNPLUGGED = "The printer is not connected"
 
     @property
@@ -26,6 +27,15 @@ class Condition(Enum):
     @property
     def online(self) -> bool:
         return self in (Condition.READY, Condition.PAPER_LOW)
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self in (Condition.SILENT, Condition.HELD)
+
+    @property
+    def ends_by_itself(self) -> bool:
+        """Whether it is a stop after which the printer goes on, once mended, without being told."""
+        return self in (Condition.PAPER_OUT, Condition.COVER_OPEN, Condition.HOT, Condition.OFFLINE)
 
     @property
     def remedy(self) -> str:
@@ -44,5 +54,7 @@ _REMEDIES = {
     "printer.status = false.",
     Condition.HELD: "Check its power, paper and cover, and printer.flow_control.",
     Condition.STALLED: "Check its paper, or switch it off and on.",
+    Condition.HUNG: "Switch it off and on. To end this for good, use a full null-modem cable, or "
+    'set the printer to XON/XOFF and printer.flow_control = "xonxoff".',
     Condition.UNPLUGGED: "Check its power and cable, and printer.device.",
 }

@@ -11,10 +11,11 @@ from functools import partial
 
 import serial
 
-from drivers.printer.link import Link, LinkLost, Port
+from drivers.printer.link import Link, LinkLost, Port, Wiring
 
 _PARITIES = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": serial.PARITY_ODD}
 _USB_MAJOR = 180
+_PSEUDO_TERMINAL_MAJORS = range(136, 144)
 _EMPTY_READ_PAUSE = 0.005
 
 
@@ -131,11 +132,21 @@ class _SerialLink(_DeviceLink):
         self._port = port
 
     @property
-    def unsent(self) -> bool:
+    def unsent(self) -> int:
         try:
-            return bool(self._outbox or self._port.out_waiting)
+            return len(self._outbox) + self._port.out_waiting
         except OSError as error:
             raise _lost(error) from error
+
+    @property
+    def wiring(self) -> Wiring:
+        if self._port.xonxoff or self._port.rtscts:
+            return Wiring.NO_HANDSHAKE
+        try:  # not CTS, which can read as on where a board's UART has no such pin
+            return Wiring.FULL_CABLE if self._port.dsr else Wiring.THREE_WIRES
+        except OSError:  # the port can't tell. If it was unplugged, the next read says so
+            is_pseudo = os.major(os.fstat(self._descriptor).st_rdev) in _PSEUDO_TERMINAL_MAJORS
+            return Wiring.NO_HANDSHAKE if is_pseudo else Wiring.THREE_WIRES
 
     async def close(self) -> None:
         # Closing would wait on a held line, and send the rest of a ticket whenever it cleared.
@@ -146,10 +157,13 @@ class _SerialLink(_DeviceLink):
 
 
 class _UsblpLink(_DeviceLink):
+    wiring = Wiring.NO_HANDSHAKE
+
     @property
-    def unsent(self) -> bool:
+    def unsent(self) -> int:
         # usblp takes a write at once, and is unwritable until the printer has had all of it.
-        return bool(self._outbox) or not select.select([], [self._descriptor], [], 0)[1]
+        is_writable = select.select([], [self._descriptor], [], 0)[1]
+        return len(self._outbox) + (0 if is_writable else 1)
 
     async def _after_empty_read(self, seconds: float) -> bytes:
         # Some printers send empty packets without end. That is no unplug, and must not spin.

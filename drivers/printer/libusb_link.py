@@ -11,7 +11,7 @@ from typing import Any
 import usb.core
 import usb.util
 
-from drivers.printer.link import LinkLost, Port
+from drivers.printer.link import LinkLost, Port, Wiring
 
 PRINTER_CLASS = 7
 VENDOR_CLASS = 0xFF
@@ -65,6 +65,8 @@ def _best_interface(device: Any) -> Any:
 class _LibusbLink:
     """libusb can't be waited on, so `read` moves bytes both ways in a thread, in short slices."""
 
+    wiring = Wiring.NO_HANDSHAKE
+
     def __init__(self, usb_id: str) -> None:
         vendor, product = (int(half, 16) for half in usb_id.split(":"))
         self._outbox = bytearray()
@@ -91,8 +93,8 @@ class _LibusbLink:
             interface.set_altsetting()
 
     @property
-    def unsent(self) -> bool:
-        return bool(self._outbox)
+    def unsent(self) -> int:
+        return len(self._outbox)
 
     def write(self, data: bytes) -> None:
         self._outbox += data

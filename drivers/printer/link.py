@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Protocol
 
 
@@ -9,10 +10,25 @@ class LinkLost(Exception):
     """The device is missing, or went away."""
 
 
+class Wiring(Enum):
+    """Whether a printer that waits for the host's DTR before it replies would ever get it."""
+
+    NO_HANDSHAKE = auto()  # USB, a pseudo-terminal, or flow control of another sort
+    FULL_CABLE = auto()  # its DTR reaches us, so ours should reach it
+    THREE_WIRES = auto()  # or it is off or offline, which drops its DTR
+
+    @property
+    def lets_it_reply(self) -> bool:
+        return self is not Wiring.THREE_WIRES
+
+
 class Link(Protocol):
     @property
-    def unsent(self) -> bool:
-        """Whether written bytes still wait on this side."""
+    def unsent(self) -> int:
+        """How many written bytes still wait on this side, as far as can be told."""
+
+    @property
+    def wiring(self) -> Wiring: ...
 
     def write(self, data: bytes) -> None: ...
 

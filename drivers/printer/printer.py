@@ -1,27 +1,28 @@
 """A printer that tells the truth: is it ready, and did the job come out?
 
 A job is sent once. Printers finish a buffered job by themselves after a refill, so a second
-attempt would make a duplicate.
+attempt would make a duplicate. `check` moves the printer towards IDLE, the only phase that prints.
+
+Polls of a stopped printer pile up in its buffer, so they back off. What keeps recovery quick is an
+alarm: a question left in that buffer, which the printer answers the moment that it goes on.
 """
 
 import math
-import secrets
-from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from drivers.printer import protocol
-from drivers.printer.channel import ANSWER_SECONDS, Channel, now
+from drivers.printer.backoff import Backoff
+from drivers.printer.channel import Channel, now
 from drivers.printer.conditions import Condition
+from drivers.printer.identification import Hung, identify, identify_by_harmless_questions
 from drivers.printer.link import LinkLost, Port
-from drivers.printer.protocol import Kind
-from drivers.printer.sheet import Job
+from drivers.printer.sent_job import SentJob
+from drivers.printer.sheet import BUFFER_BYTES, Job
+from drivers.printer.status import StatusReader
+from drivers.printer.traits import Kind, Traits
 
-_POLL_SECONDS = 0.25
-_GRACE_SECONDS = 2.0
-_CUT_SECONDS = 0.3
-_RETRY_CUT_SECONDS = 1.0
-_NO_ANSWER = (Condition.SILENT, Condition.HELD)
+_QUICKEST_RESTART_SECONDS = 1.5
+_NEARLY_FULL = 0.9
 
 
 class Delivery(Enum):
@@ -29,57 +30,78 @@ class Delivery(Enum):
     UNACKNOWLEDGED = auto()  # every byte went and no fault showed; this printer can say no more
 
 
-@dataclass
-class _Pending:
-    """A job that the printer has yet to acknowledge."""
+class Phase(Enum):
+    DISCONNECTED = auto()
+    UNIDENTIFIED = auto()  # it may be another printer than last time
+    ALARM_SET = auto()  # it stopped between jobs, and must be identified again
+    IDLE = auto()
+    JOB_SENT = auto()  # and its fate is not known yet
 
-    patience: float
-    mark: bytes
-    in_order_requests: int = 1
-    arrived: bool = False  # a status answer came after it, so all its bytes got there
-    met_silence: bool = False
-    creditable: bool = True
+
+_NEXT_PHASES = {
+    Phase.DISCONNECTED: {Phase.UNIDENTIFIED},
+    Phase.UNIDENTIFIED: {Phase.IDLE, Phase.ALARM_SET},
+    Phase.ALARM_SET: {Phase.IDLE, Phase.UNIDENTIFIED},
+    Phase.IDLE: {Phase.JOB_SENT, Phase.ALARM_SET, Phase.UNIDENTIFIED},
+    Phase.JOB_SENT: {Phase.IDLE, Phase.UNIDENTIFIED},
+}  # and the link can be lost in any
 
 
 class Printer:
     """For one task at a time."""
 
+    _channel: Channel  # in every phase but DISCONNECTED, like `_status`
+    _status: StatusReader
+    _job: SentJob  # in JOB_SENT
+
     def __init__(self, port: Port, answers: bool, mm_per_second: float) -> None:
         self.port = port
+        self.mm_per_second = mm_per_second
         self.condition = Condition.CHECKING
-        self.kind: Kind | None = None if answers else Kind.MUTE
-        self._answers = answers
-        self._mm_per_second = mm_per_second
-        self._channel: Channel | None = None
-        self._pending: _Pending | None = None
+        self.traits = self._least_traits = Traits(Kind.STATUS_ONLY if answers else Kind.MUTE)
+        self._phase = Phase.DISCONNECTED
+        self._backoff = Backoff()
+        self._has_hung = False
         self._acknowledged_late = False
         self._why_unplugged = ""
-        self._last_mark = secrets.randbelow(10_000)
-        self._cut_retried_at = -math.inf
         self._give_up_at = math.inf
 
-    async def check(self) -> Condition:
+    @property
+    def is_on_too_few_wires(self) -> bool:
+        """Whether it mustn't be asked the questions that wait for a modem line."""
+        is_connected = self._phase is not Phase.DISCONNECTED
+        return self._has_hung or (is_connected and not self._channel.link.wiring.lets_it_reply)
+
+    async def check(self, at_once: bool = True) -> Condition:
+        """Unless `at_once`, a printer with a lasting fault is asked only now and then."""
         try:
-            self._channel = self._channel or Channel(self.port, await self.port.open())
-            self.condition = await self._examine(self._channel)
+            if self._phase is Phase.DISCONNECTED:
+                await self._connect()
+            if at_once or await self._is_worth_asking():
+                sent_before = self._channel.bytes_sent
+                condition = await self._examine(thorough=at_once)
+                self._note(condition, self._channel.bytes_sent - sent_before)
         except LinkLost as error:
             await self._lose(error)
         return self.condition
 
     async def print(self, job: Job) -> Delivery | Condition:
         """Send the job, after a `check` that found it online. A condition is what stopped it."""
-        assert self._channel
+        self._enter(Phase.JOB_SENT)
+        kind = self.traits.kind
+        self._job = SentJob(
+            job, self._channel, self._status, kind, self.mm_per_second, lambda: self._give_up_at
+        )
         try:
-            fault = await self._send(self._channel, job)
+            fault = await self._job.send()
         except LinkLost as error:
             await self._lose(error)
             return Condition.UNPLUGGED
         if fault:
-            self.condition = fault
+            self._note(fault, 0)
             return fault
-        self._pending = None
-        acknowledges = self.kind in (Kind.BY_ID, Kind.IN_ORDER)
-        return Delivery.ACKNOWLEDGED if acknowledges else Delivery.UNACKNOWLEDGED
+        self._enter(Phase.IDLE)
+        return Delivery.ACKNOWLEDGED if kind.acknowledges else Delivery.UNACKNOWLEDGED
 
     def take_late_acknowledgement(self) -> bool:
         """True, once, when the interrupted job has turned out to be printed after all."""
@@ -91,11 +113,10 @@ class Printer:
         self._give_up_at = min(self._give_up_at, now() + seconds)
 
     async def close(self) -> None:
-        channel, self._channel = self._channel, None
-        self._pending = None  # an acknowledgement counts only on the connection that asked for it
-        self.kind = None if self._answers else Kind.MUTE
-        if channel:
-            await channel.link.close()
+        """A job's fate goes with it: an acknowledgement counts only on its own connection."""
+        phase, self._phase = self._phase, Phase.DISCONNECTED
+        if phase is not Phase.DISCONNECTED:
+            await self._channel.link.close()
 
     def advice_on(self, condition: Condition) -> str:
         """The condition, where it is, and its remedy, for the operator."""
@@ -105,152 +126,119 @@ class Printer:
             advice += f" Check that printer.baud ({self.port.baud}) matches its self-test page."
         return advice
 
+    def _enter(self, phase: Phase) -> None:
+        if phase not in _NEXT_PHASES[self._phase]:
+            raise RuntimeError(f"a printer can't go from {self._phase.name} to {phase.name}")
+        if phase is Phase.IDLE:
+            self._channel.forget_replies()
+        self._phase = phase
+
+    async def _connect(self) -> None:
+        self._channel = Channel(self.port, await self.port.open())
+        self._status = StatusReader(self._channel, is_mute=self.traits.kind is Kind.MUTE)
+        self.traits, self._backoff = self._least_traits, Backoff()
+        self._enter(Phase.UNIDENTIFIED)
+
     async def _lose(self, error: LinkLost) -> None:
         self.condition, self._why_unplugged = Condition.UNPLUGGED, str(error)
         await self.close()
 
-    async def _examine(self, channel: Channel) -> Condition:
-        condition = await self._poll(channel)
-        if not condition.online or self.kind is Kind.MUTE:
-            return condition
-        if self._pending:
-            return await self._catch_up(channel, self._pending) or await self._examine(channel)
-        # A reply that nobody waits for means that the printer was too busy to be identified.
-        if self.kind is None or channel.marks or channel.in_order_replies:
-            self.kind = await self._identify(channel)
-            channel.forget_replies()
-            return await self._poll(channel)
+    async def _examine(self, thorough: bool) -> Condition:
+        condition = await self._status.read(thorough)
+        if self._phase is Phase.JOB_SENT:
+            self._job.note_poll(condition)
+            if condition.online:
+                return await self._settle_job() or await self._examine(thorough)
+        elif condition.is_unanswered:
+            if self._phase is not Phase.UNIDENTIFIED:
+                self._enter(Phase.UNIDENTIFIED)
+        elif not condition.online:
+            if self._phase is not Phase.ALARM_SET:
+                self._set_alarm()
+        elif self._phase is not Phase.IDLE or self._has_answered_late():
+            return await self._identify()
         return condition
 
-    async def _poll(self, channel: Channel) -> Condition:
-        if self.kind is Kind.MUTE:
-            await channel.listen(0)
-            return Condition.HELD if channel.link.unsent else Condition.READY
-        condition = await channel.poll()
-        if self._pending:
-            self._note_silence(channel, self._pending, silence=condition in _NO_ANSWER)
-        elif condition in _NO_ANSWER:
-            self.kind = None  # it may be another printer that answers next
-        if condition is Condition.CUTTER_JAM and now() > self._cut_retried_at + _RETRY_CUT_SECONDS:
-            self._cut_retried_at = now()
-            channel.link.write(protocol.RETRY_CUT)  # it stays stopped until told, even when freed
-            return await self._poll(channel)
-        return condition
-
-    def _note_silence(self, channel: Channel, pending: _Pending, silence: bool) -> None:
-        """Decide whether a late acknowledgement can still be believed.
-
-        Silence may be a power cut, which empties the buffer, and in two cases that could fool us.
-        """
-        if not silence:
-            pending.arrived = True
-            return
-        pending.met_silence = True
-        # Flow control keeps the job's tail, with its request, for the restarted printer to answer.
-        tail_held = self.port.flow_control and not pending.arrived
-        # An in-order reply means parsed, not printed.
-        only_parsed = channel.in_order_replies >= pending.in_order_requests
-        if tail_held or only_parsed:
-            pending.creditable = False
-
-    async def _identify(self, channel: Channel) -> Kind:
-        """A printer that lacks a question takes its tail as text, which RESET drops unprinted."""
-        channel.forget_replies()
-        channel.maker = b""
-        channel.link.write(protocol.ASK_MAKER + protocol.ASK_IN_ORDER + protocol.RESET)
-        in_order = await channel.until(lambda: channel.in_order_replies, ANSWER_SECONDS)
-        if not channel.maker:
-            await channel.settle()  # that reply may have been an earlier owner's
-        if channel.maker.upper().startswith(b"EPSON"):
-            mark = self._new_mark()
-            channel.link.write(protocol.ask_by_id(mark) + protocol.RESET)
-            if await channel.until(lambda: mark in channel.marks, ANSWER_SECONDS):
-                return Kind.BY_ID
-        return Kind.IN_ORDER if in_order else Kind.STATUS_ONLY
-
-    async def _send(self, channel: Channel, job: Job) -> Condition | None:
-        on_wire = self.port.seconds_for(len(job.data))
-        on_paper = job.millimetres / self._mm_per_second
-        patience = on_wire + 2 * on_paper + _GRACE_SECONDS
-        if self.kind not in (Kind.BY_ID, Kind.IN_ORDER):
-            channel.link.write(protocol.FILLER * (self.kind is Kind.MUTE) + job.data)
-            out_at = now() + max(on_wire, on_paper) + _CUT_SECONDS
-            return await self._watch(channel, lambda: False, patience, on_wire, out_at)
-
-        pending = self._pending = _Pending(patience, self._new_mark())
-        channel.forget_replies()
-        channel.link.write(job.data + self._request(pending.mark))
-        fault = await self._watch(
-            channel, lambda: self._is_acknowledged(channel, pending), patience, on_wire
-        )
-        if not fault and self.kind is Kind.IN_ORDER:
-            fault = await self._fault(channel)
-        if not fault and not pending.creditable:
-            fault = Condition.HELD
-        if not fault:
-            channel.forget_replies()
-        return fault
-
-    async def _catch_up(self, channel: Channel, pending: _Pending) -> Condition | None:
-        """Settle the interrupted job's fate, before any new job could be mistaken for it.
-
-        Replies keep their order: once a second request is answered, the first is answered or lost.
-        """
-        mark, replies_before = self._new_mark(), channel.in_order_replies
-        pending.in_order_requests += 1
-        channel.link.write(self._request(mark))
-        fault = await self._watch(
-            channel,
-            lambda: mark in channel.marks or channel.in_order_replies > replies_before,
-            pending.patience,
-        )
-        if fault is Condition.STALLED and pending.met_silence:
-            self._pending = self.kind = None  # it may be another printer now
-            return None
-        if fault:
+    async def _settle_job(self) -> Condition | None:
+        job, fault = self._job, await self._job.catch_up()
+        if fault and not (fault is Condition.STALLED and job.met_silence):
             return fault
-        if self.kind is Kind.IN_ORDER:  # that may have been the reply to either request
-            await channel.until(lambda: self._is_acknowledged(channel, pending), ANSWER_SECONDS)
-            if fault := await self._fault(channel):
-                return fault
-        self._acknowledged_late = pending.creditable and self._is_acknowledged(channel, pending)
-        self._pending = None
-        channel.forget_replies()
+        self._acknowledged_late = not fault and job.is_confirmed
+        is_in_doubt = job.met_silence and (fault or not self.traits.kind.acknowledges)
+        self._enter(Phase.UNIDENTIFIED if is_in_doubt else Phase.IDLE)
         return None
 
-    async def _watch(
-        self,
-        channel: Channel,
-        done: Callable[[], bool],
-        patience: float,
-        on_wire: float = 0,
-        done_at: float = math.inf,
-    ) -> Condition | None:
-        """Wait until done, or return the fault that got in the way."""
-        deadline, poll_at = now() + patience, now() + on_wire + _POLL_SECONDS
-        while not await channel.until(done, min(poll_at, done_at, self._give_up_at) - now()):
-            fault = await self._fault(channel)
-            if not fault and (done() or now() >= done_at):
-                break
-            overdue = now() >= min(deadline, self._give_up_at)
-            # A hot head goes on by itself, but without an acknowledgement we couldn't tell when.
-            if overdue or (fault and not (fault is Condition.HOT and self._pending)):
-                return fault or Condition.STALLED
-            poll_at = now() + _POLL_SECONDS
-        return None
+    def _set_alarm(self) -> None:
+        in_order = b"" if self.is_on_too_few_wires else protocol.ASK_IN_ORDER
+        self._channel.write(protocol.AUTOMATIC_STATUS_ON + in_order)
+        self._enter(Phase.ALARM_SET)
 
-    async def _fault(self, channel: Channel) -> Condition | None:
-        condition = await self._poll(channel)
-        return None if condition.online else condition
+    def _has_answered_late(self) -> bool:
+        """A reply that nobody waits for means that it was too busy to be identified."""
+        channel = self._channel
+        is_surprise = channel.automatic_statuses and not self.traits.has_automatic_status
+        return self._can_be_identified() and bool(
+            channel.marks or channel.in_order or channel.names or is_surprise
+        )
 
-    def _request(self, mark: bytes) -> bytes:
-        return protocol.ask_by_id(mark) if self.kind is Kind.BY_ID else protocol.ASK_IN_ORDER
+    def _can_be_identified(self) -> bool:
+        return self.traits.kind is not Kind.MUTE and self._status.answers_while_printing
 
-    def _is_acknowledged(self, channel: Channel, pending: _Pending) -> bool:
-        if self.kind is Kind.BY_ID:
-            return pending.mark in channel.marks
-        return channel.in_order_replies >= pending.in_order_requests
+    async def _identify(self) -> Condition:
+        is_slow = self._phase is Phase.IDLE
+        if self._phase is not Phase.UNIDENTIFIED:
+            self._enter(Phase.UNIDENTIFIED)
+        try:
+            if self._can_be_identified():
+                self.traits = await self._find_traits(is_slow)
+        except Hung:
+            condition = await self._status.read()
+            self._has_hung |= condition.online
+            return Condition.HUNG if condition.online else condition
+        self._enter(Phase.IDLE)
+        return await self._status.read()
 
-    def _new_mark(self) -> bytes:
-        self._last_mark = (self._last_mark + 1) % 10_000
-        return b"%04d" % self._last_mark
+    async def _find_traits(self, is_slow: bool) -> Traits:
+        if not self.is_on_too_few_wires:
+            return await identify(self._channel, is_slow)
+        traits = await identify_by_harmless_questions(self._channel)
+        if self._has_hung and self._channel.in_order:  # it was only slow
+            self._has_hung = False
+            return await self._find_traits(is_slow=True)
+        if self._has_hung and not traits.has_automatic_status:
+            raise Hung
+        return traits
+
+    def _note(self, condition: Condition, byte_count: int) -> None:
+        was_switched_on = self.condition is Condition.SILENT and not condition.is_unanswered
+        if condition.online or was_switched_on:
+            self._backoff = Backoff()
+        else:
+            self._backoff.note_poll(byte_count)
+        # A full buffer blocks the queries, and mustn't hide why the printer stopped.
+        is_blocked = condition is Condition.HELD or (
+            condition is Condition.SILENT
+            and self._backoff.bytes_spent > _NEARLY_FULL * self._room_in_buffer()
+        )
+        if not (is_blocked and self.condition.ends_by_itself):
+            self.condition = condition
+
+    async def _is_worth_asking(self) -> bool:
+        if await self._channel.has_news() or self._backoff.is_due(self._room_for_polls()):
+            return True
+        is_unwatched = now() > self._backoff.polled_at + _QUICKEST_RESTART_SECONDS
+        if self._phase is Phase.JOB_SENT and is_unwatched:
+            self._job.note_silence()
+        return False
+
+    def _room_in_buffer(self) -> int:
+        return BUFFER_BYTES - (len(self._job.job.data) if self._phase is Phase.JOB_SENT else 0)
+
+    def _room_for_polls(self) -> float:
+        """Unlimited where only a poll can show the remedy, and too many can do no harm."""
+        if self.condition.is_unanswered:
+            is_harmless = bool(self._status.queries)  # the baud rate is right, so it is off
+        else:
+            has_alarm = self.traits.has_automatic_status or self.traits.kind.acknowledges
+            is_harmless = self.condition.ends_by_itself and not has_alarm
+        return math.inf if is_harmless else self._room_in_buffer()

@@ -9,13 +9,18 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+_MENDED_COLUMNS = {"NT-80-V-UL": 48}  # the database has its characters' width, in dots
+_THERMAL_DPI = (180, 203)
+
 
 @dataclass(frozen=True)
 class Profile:
     columns: int
-    cutter: bool
+    cutter: bool | None  # None where the profile names no model, and so can't know
     barcodes: bool
     code_pages: dict[int, str]
+    has_star_pages: bool  # which are chosen with ESC GS t, not ESC t
+    dpi: int | None
 
 
 @cache
@@ -28,16 +33,20 @@ def profile_names() -> list[str]:
 
 
 def find_profile(name: str) -> Profile | None:
-    for known, data in database()["profiles"].items():
-        if known.lower() == name.lower():
-            features = data["features"]
-            return Profile(
-                columns=data["fonts"]["0"]["columns"],
-                cutter=features["paperFullCut"] or features["paperPartCut"],
-                barcodes=features["barcodeB"],
-                code_pages={int(slot): page for slot, page in data["codePages"].items()},
-            )
-    return None
+    known = next((known for known in profile_names() if known.lower() == name.lower()), None)
+    if not known:
+        return None
+    data = database()["profiles"][known]
+    features, dpi = data["features"], data["media"].get("dpi")
+    pages = {int(slot): page for slot, page in data["codePages"].items()}
+    return Profile(
+        columns=_MENDED_COLUMNS.get(known, data["fonts"]["0"]["columns"]),
+        cutter=None if known == "default" else features["paperFullCut"] or features["paperPartCut"],
+        barcodes=features["barcodeB"],
+        code_pages=pages,
+        has_star_pages=features["starCommands"],
+        dpi=dpi if dpi in _THERMAL_DPI else None,
+    )
 
 
 @cache

@@ -1,7 +1,7 @@
 """The ESC/POS questions that python-escpos has no safe way to ask, and how to read the answers."""
 
 from dataclasses import dataclass
-from enum import Enum, IntEnum
+from enum import Enum
 
 from drivers.printer.conditions import Condition
 
@@ -9,8 +9,13 @@ from drivers.printer.conditions import Condition
 # ones, and this many outlast the longest command that we send.
 FILLER = bytes(20)
 RESET = b"\x1b@"
+# These four are answered in turn. Under DTR/DSR handshaking, the printer first waits for our DTR.
+ASK_TYPE = b"\x1dI\x02"  # GS I 2
 ASK_MAKER = b"\x1dIB"  # GS I 66
+ASK_MODEL = b"\x1dIC"  # GS I 67
 ASK_IN_ORDER = b"\x1dr\x01"  # GS r 1: answered once everything before it is parsed
+# GS a: send a status now and at each stop or start, until RESET, whatever the modem lines say.
+AUTOMATIC_STATUS_ON = b"\x1da\x06"
 RETRY_CUT = b"\x10\x05\x01"  # DLE ENQ 1: go on from the line that failed, repeating nothing
 
 
@@ -19,27 +24,21 @@ def ask_by_id(mark: bytes) -> bytes:
     return b"\x1d(H\x06\x0000" + mark
 
 
-class Kind(Enum):
-    """How a printer tells us that a job is done."""
+class Query(Enum):
+    """A request for one byte of status. The answer doesn't name its question."""
 
-    BY_ID = "acknowledges each ticket by its id"
-    IN_ORDER = "acknowledges each ticket in order"
-    STATUS_ONLY = "reports its status but can't acknowledge a ticket"
-    MUTE = "is never asked anything"
+    PRINTER = b"\x10\x04\x01"  # DLE EOT n
+    OFFLINE_CAUSE = b"\x10\x04\x02"
+    ERROR_CAUSE = b"\x10\x04\x03"
+    PAPER = b"\x10\x04\x04"
+    SENSOR = ASK_IN_ORDER
+    OLD_SENSOR = b"\x1bv\x00"  # ESC v, which takes an argument on some panel printers
 
 
-class Query(IntEnum):
-    """DLE EOT n: answered at once, even offline, but the answer doesn't name its question."""
-
-    PRINTER = 1
-    OFFLINE_CAUSE = 2
-    ERROR_CAUSE = 3
-    PAPER = 4
-
-    @property
-    def command(self) -> bytes:
-        return bytes([0x10, 0x04, self])
-
+# Answered at once, even offline.
+REAL_TIME = (Query.PRINTER, Query.OFFLINE_CAUSE, Query.ERROR_CAUSE, Query.PAPER)
+# Answered in turn, and by most printers not at all while they are stopped.
+QUEUED = (Query.SENSOR, Query.OLD_SENSOR)
 
 # Worst first: an open cover also reads as no paper, and every fault also reads as offline.
 _SIGNS = (
@@ -47,10 +46,14 @@ _SIGNS = (
     (Query.ERROR_CAUSE, 0x08, Condition.CUTTER_JAM),
     (Query.PAPER, 0x60, Condition.PAPER_OUT),
     (Query.OFFLINE_CAUSE, 0x20, Condition.PAPER_OUT),
+    (Query.SENSOR, 0x0C, Condition.PAPER_OUT),
+    (Query.OLD_SENSOR, 0x04, Condition.PAPER_OUT),
     (Query.ERROR_CAUSE, 0x24, Condition.ERROR),
     (Query.ERROR_CAUSE, 0x40, Condition.HOT),
+    (Query.OFFLINE_CAUSE, 0x40, Condition.ERROR),
     (Query.PRINTER, 0x08, Condition.OFFLINE),
     (Query.PAPER, 0x0C, Condition.PAPER_LOW),
+    (Query.SENSOR, 0x03, Condition.PAPER_LOW),
 )
 
 
@@ -66,7 +69,12 @@ class Status:
 
 @dataclass(frozen=True)
 class InOrder:
-    pass
+    bits: int
+
+
+@dataclass(frozen=True)
+class AutomaticStatus:
+    """Only ever a cue to poll, so its bits aren't kept."""
 
 
 @dataclass(frozen=True)
@@ -75,11 +83,11 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Maker:
+class Name:
     name: bytes
 
 
-Reply = Status | InOrder | Mark | Maker
+Reply = Status | InOrder | AutomaticStatus | Mark | Name
 
 _FLOW_CONTROL = (0x11, 0x13)
 _BLOCK_HEADERS = (0x37, 0x5F, 0x35, 0x3B, 0x3D)
@@ -101,7 +109,7 @@ class ReplyParser:
             return None
         if self._automatic_status_left and byte & 0x90 == 0:
             self._automatic_status_left -= 1
-            return None
+            return None if self._automatic_status_left else AutomaticStatus()
         self._automatic_status_left = 0
 
         if self._block:
@@ -117,7 +125,7 @@ class ReplyParser:
         if byte & 0x93 == 0x12:
             return Status(byte)
         if byte & 0x90 == 0:
-            return InOrder()
+            return InOrder(byte)
         if byte & 0x93 == 0x10:
             self._automatic_status_left = 3
         elif byte in _BLOCK_HEADERS:
@@ -128,4 +136,4 @@ class ReplyParser:
 def _read_block(block: bytes) -> Reply | None:
     if block.startswith(b"\x37\x22"):
         return Mark(block[2:])
-    return Maker(block[1:]) if block[0] == 0x5F else None
+    return Name(block[1:]) if block[0] == 0x5F else None

@@ -2,8 +2,9 @@
 
 import asyncio
 
-from drivers.printer.link import Link, LinkLost, Port
+from drivers.printer.link import Link, LinkLost, Port, Wiring
 from drivers.simulator.machine import Fault, SimulatedPrinter
+from drivers.simulator.model import Quirk
 
 
 def dummy_port(printer: SimulatedPrinter, baud: int | None = None) -> Port:
@@ -22,8 +23,13 @@ class _DummyLink:
         printer.hang_up()
 
     @property
-    def unsent(self) -> bool:
+    def unsent(self) -> int:
         return self._printer.unsent
+
+    @property
+    def wiring(self) -> Wiring:
+        is_thin = Quirk.THREE_WIRES in self._printer.model.quirks
+        return Wiring.THREE_WIRES if is_thin else Wiring.NO_HANDSHAKE
 
     def write(self, data: bytes) -> None:
         self._require_plug()

@@ -9,17 +9,18 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum
 
-from drivers.printer.profiles import Profile
-from drivers.printer.protocol import RETRY_CUT, Kind, Query
-from drivers.printer.sheet import BUFFER_BYTES, DOTS_PER_MM
+from drivers.printer.protocol import RESET, RETRY_CUT, Query
+from drivers.printer.sheet import DOTS_PER_MM
+from drivers.printer.traits import Kind
 from drivers.simulator.interpreter import Interpreter, Step
+from drivers.simulator.model import Model, Quirk
 from drivers.simulator.paper import Paper
 
 CUT_SECONDS = 0.1
 BLACK_MARK_DOTS = 1000
 _REAL_TIME = re.compile(rb"\x10[\x04\x05][\x01-\x04]")
 # Bytes travel in runs that end wherever the printer might act, which spares an event a byte.
-_RUN = re.compile(rb"[^\n][^\n\x10\x1b\x1c\x1d]*\n?|\n")
+_RUN = re.compile(rb"[^\n][^\n\x10\x1b\x1c\x1d]{0,255}\n?|\n")
 
 
 class Fault(Enum):
@@ -43,21 +44,17 @@ class SimulatedPrinter:
     def __init__(
         self,
         clock: Callable[[], float],
-        profile: Profile,
-        kind: Kind = Kind.BY_ID,
+        model: Model,
         baud: int | None = None,
         mm_per_second: float | None = None,
-        chinese_mode: bool = False,
     ) -> None:
-        self.profile = profile
-        self.kind = kind
+        self.model = model
         self.bytes_received = 0
         self.unplug_count = 0
         self.on_change: Callable[[], None] = lambda: None
         self._clock = clock
         self._byte_seconds = 10 / baud if baud else 0
         self._mm_per_second = mm_per_second
-        self._chinese_mode = chinese_mode
         self._now = -math.inf
         self._paper = Paper()
         self._faults: set[Fault] = set()
@@ -70,12 +67,14 @@ class SimulatedPrinter:
         self._restart()
 
     def _restart(self) -> None:
-        self._interpreter = Interpreter(self.profile, self.kind, self._chinese_mode)
+        self._interpreter = Interpreter(self.model)
         self._buffer = bytearray()
         self._recent = b""
         self._steps: deque[Step] = deque()
         self._step_ends_at = math.inf
         self._cutter_error = Fault.CUTTER_JAM in self._faults
+        self._is_hung = False
+        self._last_automatic_status: bytes | None = None  # None while that is off
 
     # The host's side
 
@@ -97,9 +96,9 @@ class SimulatedPrinter:
         self._replies.clear()
 
     @property
-    def unsent(self) -> bool:
+    def unsent(self) -> int:
         self._catch_up()
-        return bool(self._wire)
+        return sum(len(run) for _, run in self._wire)
 
     @property
     def next_event_at(self) -> float:
@@ -112,6 +111,11 @@ class SimulatedPrinter:
     def paper(self) -> Paper:
         self._catch_up()
         return self._paper
+
+    @property
+    def bytes_buffered(self) -> int:
+        self._catch_up()
+        return len(self._buffer)
 
     @property
     def faults(self) -> set[Fault]:
@@ -136,9 +140,10 @@ class SimulatedPrinter:
         self._catch_up()
         if not faults:
             self._byte_trap, self._lines_left = None, math.inf
-        if Fault.HELD_LINE in self._faults:
+        if self._holds_the_line:
             self._wire_free_at = self._now
         self._faults -= set(faults or Fault)
+        self._send_automatic_status()
         self._start_step()
         self.on_change()
 
@@ -154,11 +159,14 @@ class SimulatedPrinter:
             self.unplug_count += 1
             self._wire.clear()
             self._replies.clear()
+        self._send_automatic_status()
 
     def _catch_up(self) -> None:
         now = self._clock()
         while (at := min(arrival := self._next_arrival(), self._step_ends_at)) <= now:
             self._now = at
+            if self._holds_the_line:
+                self._wire_free_at = at
             if self._step_ends_at <= arrival:
                 self._finish_step()
             else:
@@ -166,12 +174,23 @@ class SimulatedPrinter:
             self._start_step()
         self._now = now
 
+    @property
+    def _room(self) -> int:
+        return self.model.buffer_bytes - len(self._buffer)
+
+    @property
+    def _holds_the_line(self) -> bool:
+        is_full = Quirk.SMALL_BUFFER in self.model.quirks and not self._room
+        return is_full or Fault.HELD_LINE in self._faults
+
     def _next_run(self) -> bytes:
         run = self._wire[0][1]
+        if Quirk.SMALL_BUFFER in self.model.quirks:
+            run = run[: self._room]
         return run[: self._byte_trap[0] - self.bytes_received] if self._byte_trap else run
 
     def _next_arrival(self) -> float:
-        if not self._wire or Fault.HELD_LINE in self._faults:
+        if not self._wire or self._holds_the_line:
             return math.inf
         leaves_at = max(self._wire[0][0], self._wire_free_at)
         return leaves_at + len(self._next_run()) * self._byte_seconds
@@ -184,23 +203,39 @@ class SimulatedPrinter:
         self._wire_free_at = self._now
         self.bytes_received += len(data)
         if not self._faults & {Fault.POWER_OFF, Fault.UNPLUGGED}:
-            # Real-time commands fire as they arrive, even inside another command.
-            for command in _REAL_TIME.findall(self._recent + data):
-                self._obey_at_once(command)
-            self._recent = (self._recent + data)[-2:]
-            self._buffer += data[: BUFFER_BYTES - len(self._buffer)]
-            if len(self._buffer) > BUFFER_BYTES // 2:  # polls must not crowd out a waiting job
-                self._buffer[:] = _REAL_TIME.sub(b"", self._buffer)
+            self._take_in(data[: self._room])  # a full buffer shuts out even real-time commands
         if self._byte_trap and self.bytes_received >= self._byte_trap[0]:
             fault, self._byte_trap = self._byte_trap[1], None
             self._start_step()
             self._break(fault)
 
+    def _take_in(self, data: bytes) -> None:
+        if Quirk.WRONG_BAUD in self.model.quirks:
+            data = b"?" * len(data)
+        if Quirk.EAGER_RESET in self.model.quirks and data.startswith(RESET):
+            self._restart()
+        # Real-time commands fire as they arrive, even inside another command.
+        for command in _REAL_TIME.findall(self._recent + data):
+            self._obey_at_once(command)
+        self._recent = (self._recent + data)[-2:]
+        self._buffer += data
+
     def _obey_at_once(self, command: bytes) -> None:
         if command == RETRY_CUT:
             self._cutter_error = Fault.CUTTER_JAM in self._faults
-        elif command[1] == 0x04:
-            self._reply(bytes([0x12 | self._status_bits(Query(command[2]))]))
+            self._send_automatic_status()
+        elif command[1] == 0x04 and Query(command) in self.model.real_time_queries:
+            self._reply(bytes([0x12 | self._status_bits(Query(command))]))
+
+    def _send_automatic_status(self) -> None:
+        if self._last_automatic_status is None:
+            return
+        offline = 0x08 * self._stopped | 0x20 * (Fault.COVER_OPEN in self._faults)
+        paper = 0x0F * (Fault.PAPER_OUT in self._faults)
+        status = bytes([0x10 | offline, self._status_bits(Query.ERROR_CAUSE), paper, 0])
+        if status != self._last_automatic_status:
+            self._last_automatic_status = status
+            self._reply(status)
 
     def _status_bits(self, query: Query) -> int:
         out, hot = Fault.PAPER_OUT in self._faults, Fault.HOT_HEAD in self._faults
@@ -212,11 +247,12 @@ class SimulatedPrinter:
                 return 0x04 * cover | 0x20 * out | 0x40 * (self._cutter_error or hot)
             case Query.ERROR_CAUSE:
                 return 0x08 * self._cutter_error | 0x40 * hot
-            case Query.PAPER:
+            case _:
                 return 0x0C * (out or Fault.PAPER_LOW in self._faults) | 0x60 * out
 
     def _reply(self, data: bytes) -> None:
-        if self.kind is not Kind.MUTE and not self._faults & {Fault.SILENCE, Fault.UNPLUGGED}:
+        is_lost = self._faults & {Fault.SILENCE, Fault.UNPLUGGED}
+        if self.model.kind is not Kind.MUTE and not is_lost:
             leaves_at = max(self._now, self._replies[-1][0]) if self._replies else self._now
             self._replies.append((leaves_at + len(data) * self._byte_seconds, data))
 
@@ -225,7 +261,7 @@ class SimulatedPrinter:
         return self._cutter_error or not self._faults.isdisjoint(_STOPS_THE_MECHANISM)
 
     def _start_step(self) -> None:
-        if self._step_ends_at < math.inf or self._stopped:
+        if self._step_ends_at < math.inf or self._stopped or self._is_hung:
             return
         if not self._steps:
             self._steps.extend(self._interpreter.next_steps(self._buffer))
@@ -243,8 +279,13 @@ class SimulatedPrinter:
             self._lines_left -= 1
         if step.cut:
             self._paper.cut(self._now)
-        if step.reply:
+        if step.reply and Quirk.THREE_WIRES in self.model.quirks:
+            self._is_hung = True
+        elif step.reply:
             self._reply(step.reply)
+        if step.automatic_status is not None:
+            self._last_automatic_status = b"" if step.automatic_status else None
+            self._send_automatic_status()
 
     def _dots_for(self, step: Step) -> int:
         if step.to_black_mark:

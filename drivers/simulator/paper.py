@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from drivers.printer.sheet import DOTS_PER_MM
+
+_TEAR_BAR_DOTS = 29 * DOTS_PER_MM
+
 
 @dataclass(frozen=True)
 class Line:
@@ -60,3 +64,13 @@ class Paper:
         lines = self.lines
         self.cut_off, self.attached = [], Piece()
         return lines
+
+    def pull(self) -> list[str]:
+        """What a customer gets: all that was cut off, or else what is past the tear bar."""
+        if self.cut_off:
+            pieces, self.cut_off = self.cut_off, []
+            return [line for piece in pieces for line in piece.lines]
+        imprints, taken = self.attached.imprints, []
+        while sum(imprint.dots for imprint in imprints[1:]) >= _TEAR_BAR_DOTS:
+            taken.append(imprints.pop(0).text)
+        return taken

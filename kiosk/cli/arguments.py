@@ -105,6 +105,10 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument("path", metavar="PATH", type=Path, help="where to link the terminal")
     kinds = ("by-id", "in-order", "status-only", "mute")
     sub.add_argument("--kind", choices=kinds, default="by-id", help="how it acknowledges a ticket")
+    quirks = "no-cutter chinese-mode three-wires eager-reset small-buffer wrong-baud"
+    sub.add_argument(
+        "--quirk", choices=quirks.split(), action="append", default=[], help="may be repeated"
+    )
     sub.add_argument("--baud", type=_whole(300, 1_000_000), help="pace the wire")
     sub.add_argument("--speed", metavar="MM/S", type=_whole(1, 1000), help="pace the paper")
     sub.add_argument("--png", metavar="FOLDER", type=Path, help="draw each cut piece there")

@@ -197,4 +197,6 @@ def _printer(setup: Setup) -> str:
     inspection = run_loop(inspect())
     if not inspection.is_ready:
         raise NotReady(inspection.words)
+    if inspection.warnings:
+        raise _Warning(" ".join([inspection.words, *inspection.warnings]))
     return inspection.words

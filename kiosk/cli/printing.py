@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from drivers.printer.sheet import Sheet
+from drivers.printer.traits import Traits
 from kiosk.cli import output, records
 from kiosk.cli.loop import run_loop, stop_on_signals
 from kiosk.cli.progress import progress_through
@@ -93,10 +94,11 @@ def preview(setup: Setup, arguments: Namespace) -> int:
 
 def _draw(setup: Setup, sheet: Sheet, path: Path) -> None:
     from drivers.simulator.machine import SimulatedPrinter
+    from drivers.simulator.model import Model
     from drivers.simulator.picture import picture_of
 
-    printer = SimulatedPrinter(lambda: 0, setup.profile)
-    printer.write(setup.encoder().encode(sheet).data)
+    printer = SimulatedPrinter(lambda: 0, Model(setup.profile))
+    printer.write(setup.encoder().encode(sheet, Traits(has_cutter=True)).data)
     piece = (*printer.paper.cut_off, printer.paper.attached)[0]
     try:
         picture_of(piece, setup.profile.columns).save(path, "PNG")

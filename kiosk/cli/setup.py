@@ -99,7 +99,9 @@ class Setup:
         from drivers.printer.encoder import Encoder
 
         ticket = self.settings.ticket
-        return Encoder(self.profile, ticket.line_spacing, ticket.black_mark)
+        return Encoder(
+            self.profile, ticket.line_spacing, ticket.black_mark, bool(ticket.form_lines)
+        )
 
     def print_service(self) -> AbstractAsyncContextManager[PrintService]:
         return print_service_for(self.ledgers.connection(), self.seller)
@@ -125,8 +127,9 @@ class Setup:
         if printer.driver == "dummy":
             from drivers.simulator.dummy import dummy_port
             from drivers.simulator.machine import SimulatedPrinter
+            from drivers.simulator.model import Model
 
-            simulated = SimulatedPrinter(asyncio.get_running_loop().time, self.profile)
+            simulated = SimulatedPrinter(asyncio.get_running_loop().time, Model(self.profile))
             return dummy_port(simulated), lambda: simulated.paper.tear_off()
         if printer.driver == "usb" and re.fullmatch("(?i)[0-9a-f]{4}:[0-9a-f]{4}", printer.device):
             from drivers.printer.libusb_link import libusb_port

@@ -11,8 +11,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from drivers.console.keypads import read_some
-from drivers.printer.protocol import Kind
+from drivers.printer.traits import Kind
 from drivers.simulator.machine import Fault, SimulatedPrinter
+from drivers.simulator.model import Model, Quirk
 from drivers.simulator.pty_port import PtyPort
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop, stop_on_signals
@@ -41,7 +42,8 @@ def simulate(setup: Setup, arguments: Namespace) -> int:
 async def _simulate(setup: Setup, arguments: Namespace) -> None:
     loop, path = asyncio.get_running_loop(), arguments.path.absolute()
     kind = Kind[arguments.kind.upper().replace("-", "_")]
-    printer = SimulatedPrinter(loop.time, setup.profile, kind, arguments.baud, arguments.speed)
+    model = Model(setup.profile, kind, frozenset(map(Quirk, arguments.quirk)))
+    printer = SimulatedPrinter(loop.time, model, arguments.baud, arguments.speed)
     stop = stop_on_signals()
     try:
         if arguments.png:
@@ -102,7 +104,7 @@ class _Onlooker:
             if self._pictures:
                 from drivers.simulator.picture import picture_of
 
-                picture = picture_of(piece, self._printer.profile.columns)
+                picture = picture_of(piece, self._printer.model.profile.columns)
                 picture.save(self._pictures / f"{self._cuts:04}.png")
         output.write_lines(paper.attached.lines[self._lines_shown :])
         self._lines_shown = len(paper.attached.imprints)

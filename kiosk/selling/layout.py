@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass
 from datetime import datetime
 
-from drivers.printer.sheet import Sheet
+from drivers.printer.sheet import BARCODE_LINES, Sheet
 from kiosk.errors import UsageError
 from kiosk.lottery.codes import CODE_LENGTH, in_fours
 from kiosk.lottery.numbers import FIRST_SEED, Rows, ticket_number
@@ -12,6 +12,7 @@ from kiosk.lottery.terms import Terms
 
 NUMBER_WIDTH = 5
 FOOTER_WIDTH = 30
+_RULER_BARCODE = "00000000"  # too short to pass for a code
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,9 @@ class Layout:
                 "Lower ticket.left_margin, or set printer.columns."
             )
         if self.form_lines and sheet.length > self.form_lines:
+            unpadded = sheet.length - len(sheet.lines_after)
             raise UsageError(
-                f"A ticket of {max_rows} rows takes {sheet.length - sheet.padding} lines, but "
+                f"A ticket of {max_rows} rows takes {unpadded} lines, but "
                 f"ticket.form_lines is {self.form_lines}. Raise it, or lower MAX_ROWS."
             )
         return sheet
@@ -75,7 +77,10 @@ class Layout:
         return self._on_forms(Sheet(heading + _wrapped(tuple(lines), self.columns)))
 
     def ruler(self) -> Sheet:
-        """Numbered lines and columns, with the places where a ticket's text would start."""
+        """Numbered lines and columns, with the places where a ticket's text would start.
+
+        Like a ticket, it has a barcode, so that it is as long as one and shows any drift.
+        """
         scale = "".join(
             "." if column % 5 else str(column // 10 % 10) if column % 10 == 0 else "+"
             for column in range(1, self.columns + 1)
@@ -90,11 +95,14 @@ class Layout:
             for line in range(1, count + 1)
         ]
         width = self.columns - 3
-        return Sheet([f"{text[:width]:{width}}{line:3}" for line, text in enumerate(lines, 1)])
+        lines = [f"{text[:width]:{width}}{line:3}" for line, text in enumerate(lines, 1)]
+        if not self.barcode:
+            return Sheet(lines)
+        return Sheet(lines[: -1 - BARCODE_LINES], _RULER_BARCODE, lines[-1:])
 
     def _on_forms(self, sheet: Sheet) -> Sheet:
         padding = -sheet.length % self.form_lines if self.form_lines else 0
-        return Sheet(sheet.lines, sheet.barcode, padding)
+        return Sheet(sheet.lines, sheet.barcode, [""] * padding)
 
 
 def _wrapped(lines: tuple[str, ...], width: int) -> list[str]:

@@ -11,6 +11,7 @@ from drivers.printer.conditions import Condition
 from drivers.printer.encoder import Encoder, Unprintable
 from drivers.printer.printer import Delivery, Printer
 from drivers.printer.sheet import BUFFER_BYTES, Sheet
+from drivers.printer.traits import Traits
 from kiosk.errors import SEE_THE_LOG, LedgerFault, NotReady, UsageError
 from kiosk.ledger import prints
 from kiosk.ledger.events import PrintEnded
@@ -47,7 +48,7 @@ class Press:
 
     def require_printable(self, sheet: Sheet) -> None:
         try:
-            size = len(self.encoder.encode(sheet, clear_stub=True).data) + _BUFFER_SPARE
+            size = len(self.encoder.encode(sheet, Traits(), clear_stub=True).data) + _BUFFER_SPARE
         except Unprintable as what:
             raise UsageError(
                 f"This printer can't print {what}. Change ticket.footer, sales.currency or "
@@ -59,8 +60,8 @@ class Press:
                 "Shorten ticket.footer or ticket.form_lines, or lower MAX_ROWS."
             )
 
-    async def check(self) -> None:
-        await self.printer.check()
+    async def check(self, at_once: bool = True) -> None:
+        await self.printer.check(at_once)
         if self.printer.take_late_acknowledgement():
             self._unrecorded.append(PrintEnded(number=self._last_sent, state=State.PRINTED))
 
@@ -95,7 +96,7 @@ class Press:
     ) -> Outcome:
         """Send a sheet whose `printing` record is on disk. From here on, nothing is raised."""
         try:
-            job = self.encoder.encode(compose(), clear_stub=after_stub)
+            job = self.encoder.encode(compose(), self.printer.traits, clear_stub=after_stub)
             self._last_sent = number
             delivery = await self.printer.print(job)
         except Exception:

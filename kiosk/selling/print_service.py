@@ -24,6 +24,7 @@ class Inspection:
     is_ready: bool
     words: str
     slip_obstacle: str | None  # why no slip could be printed now
+    warnings: tuple[str, ...] = ()
 
 
 class PrintService(Protocol):

@@ -70,12 +70,12 @@ class Readiness:
         self._press = press
         self._keeper = keeper
 
-    async def survey(self, ask_printer: bool) -> Obstacles:
+    async def survey(self, ask_printer: bool, at_once: bool = True) -> Obstacles:
         """By the ledger as it is now, and the printer's new answer or else its last one."""
         credit, has_pin, surprise = Credit(), False, None
         try:
             if ask_printer:
-                await self._press.check()
+                await self._press.check(at_once)
             await self._press.record()
             with self._ledger.reading():
                 self._ledger.require_room()

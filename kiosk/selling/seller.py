@@ -18,6 +18,7 @@ from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.codes import new_code
 from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED
+from kiosk.selling import printer_notes
 from kiosk.selling.layout import Layout
 from kiosk.selling.policy import Policy
 from kiosk.selling.press import Press
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 _READY_POLL_SECONDS = 1.0
 _FAULT_POLL_SECONDS = 0.5
 _MIRROR_SECONDS = 2.0
-_STOP_SECONDS = 4.0
+_STOP_SECONDS = 10.0  # enough for a ticket at the default speed; the unit allows 15
 
 
 class Seller:
@@ -111,11 +112,15 @@ class Seller:
             else:  # and a survey would make one
                 await self._press.check()
                 obstacle = self._readiness.printer_obstacle()
-            condition, kind = self._printer.condition, self._printer.kind
             slip_obstacle = str(obstacle) if obstacle else None
-            if self._readiness.printer_obstacle() or not kind:
-                return Inspection(False, self._printer.advice_on(condition), slip_obstacle)
-            return Inspection(True, f"{condition.value}; it {kind.value}.", slip_obstacle)
+            if self._readiness.printer_obstacle():
+                advice = self._printer.advice_on(self._printer.condition)
+                return Inspection(False, advice, slip_obstacle)
+            words, warnings = (
+                printer_notes.abilities(self._press),
+                printer_notes.warnings(self._press),
+            )
+            return Inspection(True, words, slip_obstacle, tuple(warnings))
 
     async def copy_trouble(self) -> str | None:
         return await asyncio.to_thread(self.mirror_keeper.update)
@@ -127,7 +132,8 @@ class Seller:
     async def watch(self) -> None:
         """Notice faults and mends while nobody is ordering."""
         while True:
-            await self.refresh()
+            async with self._turn:
+                await self._readiness.survey(ask_printer=not self._stopping, at_once=False)
             online = self._printer.condition.online
             await asyncio.sleep(_READY_POLL_SECONDS if online else _FAULT_POLL_SECONDS)
 

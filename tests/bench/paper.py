@@ -12,7 +12,9 @@ from statistics import median
 from drivers.printer.encoder import Encoder
 from drivers.printer.profiles import find_profile
 from drivers.printer.sheet import Sheet
+from drivers.printer.traits import Traits
 from drivers.simulator.machine import SimulatedPrinter
+from drivers.simulator.model import Model
 from tests.bench.tools import COMMAND, figure, heading, scratch_kiosk, seconds_to_run
 from tests.support.rig import wait_until
 from tests.support.terminal import Terminal
@@ -26,8 +28,9 @@ SCRIPT = [sys.executable, Path(__file__).with_name("script.py")]
 def paper_alone(lines):
     """The same ticket, with all of it in the printer's buffer from the start."""
     clock, profile = [0], find_profile("default")
-    printer = SimulatedPrinter(lambda: clock[0], profile, mm_per_second=MM_PER_SECOND)
-    printer.write(Encoder(profile).encode(Sheet(lines[:-1], lines[-1].strip("| "))).data)
+    printer = SimulatedPrinter(lambda: clock[0], Model(profile), mm_per_second=MM_PER_SECOND)
+    sheet = Sheet(lines[:-1], lines[-1].strip("| "))
+    printer.write(Encoder(profile).encode(sheet, Traits(has_cutter=True)).data)
     clock[0] = 1000
     return printer.paper.cut_off[0].cut_at
 

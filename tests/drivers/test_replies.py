@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drivers.printer.protocol import InOrder, Maker, Mark, ReplyParser, Status
+from drivers.printer.protocol import AutomaticStatus, InOrder, Mark, Name, ReplyParser, Status
 
 printable = st.text([chr(code) for code in range(0x20, 0x7F)], min_size=4, max_size=4).map(
     str.encode
@@ -14,10 +14,12 @@ def bytes_where(mask, value):
 
 replies = st.one_of(
     bytes_where(0x93, 0x12).map(lambda bits: (bytes([bits]), Status(bits))),
-    bytes_where(0x90, 0).map(lambda bits: (bytes([bits]), InOrder())),
+    bytes_where(0x90, 0).map(lambda bits: (bytes([bits]), InOrder(bits))),
     printable.map(lambda mark: (b"\x37\x22" + mark + b"\0", Mark(mark))),
-    printable.map(lambda name: (b"\x5f" + name + b"\0", Maker(name))),
-    st.tuples(bytes_where(0x93, 0x10), *[bytes_where(0x90, 0)] * 3).map(lambda b: (bytes(b), None)),
+    printable.map(lambda name: (b"\x5f" + name + b"\0", Name(name))),
+    st.tuples(bytes_where(0x93, 0x10), *[bytes_where(0x90, 0)] * 3).map(
+        lambda b: (bytes(b), AutomaticStatus())
+    ),
     st.just((b"\x37\x25\0", None)),
     bytes_where(0x80, 0x80).map(lambda noise: (bytes([noise]), None)),
 )

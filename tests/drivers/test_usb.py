@@ -42,10 +42,10 @@ def test_a_stalled_write_is_finished_later_and_the_device_is_handed_back(device)
         link = await libusb_port("04b8:0202").open()
         device.room = 4
         link.write(b"0123456789")
-        assert [await link.read(0), await link.read(0), link.unsent] == [b"\x12", b"\x12", True]
+        assert [await link.read(0), await link.read(0), link.unsent] == [b"\x12", b"\x12", 6]
         device.room = 100
         await link.read(0)
-        assert (device.taken, link.unsent) == (b"0123456789", False)
+        assert (device.taken, link.unsent) == (b"0123456789", 0)
         device.attach_kernel_driver.assert_not_called()
         await link.close()
 

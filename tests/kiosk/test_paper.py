@@ -4,6 +4,7 @@ import pytest
 import zxingcpp
 
 from drivers.simulator.machine import Fault
+from drivers.simulator.model import Quirk
 from drivers.simulator.picture import picture_of
 from kiosk.errors import NotReady, UsageError
 from kiosk.ledger.events import Slip
@@ -76,7 +77,9 @@ def test_the_barcode_fits_the_paper_and_decodes_to_the_code(open_shop, columns):
 
 def test_currency_signs_print_right_even_on_a_printer_that_starts_in_chinese(open_shop):
     shop = open_shop(
-        chinese_mode=True, sales={"row_price": "1", "currency": "€"}, ticket={"footer": ["£5"]}
+        quirks=[Quirk.CHINESE_MODE],
+        sales={"row_price": "1", "currency": "€"},
+        ticket={"footer": ["£5"]},
     )
     for _ in range(2):
         assert {"Price €3.00", "£5"} <= set(shop.piece_of(shop.order().ticket))

@@ -8,13 +8,14 @@ import sys
 import termios
 from datetime import UTC, datetime
 from random import Random
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
 import pytest
 from PIL import Image
 
-from drivers.printer.protocol import Kind
+from drivers.printer.traits import Kind
 from drivers.simulator.machine import Fault
+from drivers.simulator.model import Quirk
 from tests.kiosk.test_paper import BODY
 from tests.support.commands import kiosk, kiosk_process, start_kiosk
 from tests.support.rig import codes_on, numbers_on, wait_until
@@ -157,8 +158,9 @@ def test_the_serial_driver_prints_the_same_paper_as_the_dummy(open_rig, monkeypa
     ticket, (piece,) = done.record, rig.pieces
     assert ticket["state"] == ("printed" if kind in (Kind.BY_ID, Kind.IN_ORDER) else "sent")
     assert piece.lines[:11] == kiosk("preview", ticket["number"]).out.splitlines()
+    tear_feed = 0 if kind is Kind.BY_ID else 8  # only that one says that it has a cutter
     demo.remove("DEMO - NOT A REAL TICKET")
-    assert list(map(len, piece.lines)) == list(map(len, demo))
+    assert list(map(len, piece.lines)) == list(map(len, demo)) + [0] * tear_feed
     assert [t["number"] for t in kiosk("tickets", "--json").records] == [ticket["number"]]
 
 
@@ -170,6 +172,18 @@ def test_serial_settings_reach_the_port(rig, configure):
     os.close(port)
     assert speed == termios.B19200
     assert input_modes & termios.IXON
+
+
+@pytest.mark.parametrize(
+    ("has_dsr", "flow_control", "state"),
+    [(False, "none", "sent"), (True, "none", "printed"), (False, "xonxoff", "printed")],
+)
+def test_the_modem_lines_decide_what_is_asked(open_rig, configure, has_dsr, flow_control, state):
+    rig = open_rig(quirks=[Quirk.THREE_WIRES] if state == "sent" else [])
+    configure(f'[printer]\nflow_control = "{flow_control}"\nmm_per_second = 1000')
+    with patch("serial.Serial.dsr", has_dsr):
+        assert (kiosk("print", 1, "--json").record["state"], len(rig.pieces)) == (state, 1)
+        assert ("three wires" in kiosk("doctor").out) == (state == "sent")
 
 
 def test_the_code_is_on_the_paper_and_nowhere_else(rig, state_dir):

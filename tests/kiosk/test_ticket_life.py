@@ -16,7 +16,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from drivers.printer.protocol import Kind
+from drivers.printer.traits import Kind
 from drivers.simulator.machine import Fault
 from kiosk.errors import NotReady
 from kiosk.ledger.states import State
@@ -34,7 +34,7 @@ def assert_the_next_ticket_is_clean(shop):
     sale = shop.order(1)
     assert sale.fault is None
     # A mute printer can't tell us of a stub, so that much of rule 6 is out of reach.
-    clean = shop.printer.kind is not Kind.MUTE
+    clean = shop.printer.model.kind is not Kind.MUTE
     assert shop.came_out_whole(sale.ticket, on_clean_paper=clean), "rule 6"
 
 
@@ -58,7 +58,7 @@ def test_a_fault_at_every_byte(open_shop, kind, fault):
         shop.printer.mend()
         if kind is Kind.MUTE:
             shop.wait(1)  # as it can't say when it has caught up
-        assert shop.seconds_until_selling() <= 2
+        assert shop.seconds_until_selling() <= (2 if kind.acknowledges else 3.5)
         assert_the_next_ticket_is_clean(shop)
         shop.assert_rules_hold(since)
 

@@ -7,7 +7,9 @@ import threading
 import time
 
 from drivers.printer.profiles import find_profile
+from drivers.printer.traits import Kind
 from drivers.simulator.machine import SimulatedPrinter
+from drivers.simulator.model import Model
 from drivers.simulator.pty_port import PtyPort
 
 
@@ -28,10 +30,11 @@ def wait_until(condition, seconds=15, pause=0.01):
 
 
 class Rig:
-    def __init__(self, path=None, profile="default", **printer_options):
+    def __init__(self, path=None, profile="default", kind=Kind.BY_ID, quirks=(), **speeds):
         self.path = path
         self.loop = asyncio.SelectorEventLoop(selectors.SelectSelector())
-        self.printer = SimulatedPrinter(self.loop.time, find_profile(profile), **printer_options)
+        model = Model(find_profile(profile), kind, frozenset(quirks))
+        self.printer = SimulatedPrinter(self.loop.time, model, **speeds)
         self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self._thread.start()
         self._port = self.do(PtyPort, self.printer, path) if path else None

@@ -7,9 +7,11 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from config.schema import Settings
-from drivers.printer.protocol import Kind
+from drivers.printer.protocol import REAL_TIME
+from drivers.printer.traits import Kind
 from drivers.simulator.dummy import dummy_port
 from drivers.simulator.machine import Fault, SimulatedPrinter
+from drivers.simulator.model import Model
 from kiosk.cli.setup import Setup
 from kiosk.ledger import drawings, results, tickets
 from kiosk.ledger.audit.replay import audit
@@ -57,21 +59,30 @@ class UnsyncedLedger(Ledger):
 
 
 class Shop:
-    def __init__(self, folder, kind=Kind.BY_ID, paced=True, chinese_mode=False, **settings):
+    def __init__(
+        self,
+        folder,
+        kind=Kind.BY_ID,
+        paced=True,
+        quirks=(),
+        queries=REAL_TIME,
+        dpi=None,
+        baud=9600,
+        speed=200,
+        **settings,
+    ):
+        """The kiosk is told the speed only if it is the usual one, and never the rest."""
         printer = {"driver": "serial", "device": "simulated", "status": kind is not Kind.MUTE}
-        settings["printer"] = printer | {"mm_per_second": 150} | settings.get("printer", {})
+        if speed == 200:
+            printer["mm_per_second"] = 150
+        settings["printer"] = printer | settings.get("printer", {})
         self.setup = Setup(Settings(state_dir=folder, **settings))
         self.loop = VirtualLoop()
         self.random = random.Random(1)
-        self.baud = 9600 if paced else None
-        self.printer = WatchedPrinter(
-            self.loop.time,
-            self.setup.profile,
-            kind,
-            self.baud,
-            200 if paced else None,
-            chinese_mode,
-        )
+        self.baud = baud if paced else None
+        profile = replace(self.setup.profile, dpi=dpi or self.setup.profile.dpi)
+        model = Model(profile, kind, frozenset(quirks), queries)
+        self.printer = WatchedPrinter(self.loop.time, model, self.baud, speed if paced else None)
         self.printer.before_write = self._note_departure
         self.times_sent = Counter()
         self.sent_unrecorded = []
@@ -115,6 +126,19 @@ class Shop:
 
     def wait(self, seconds):
         self.run(asyncio.sleep(seconds))
+
+    def skip_hours(self, hours):
+        """Wait with only the printer watched, since the ledger would slow a long wait."""
+
+        async def watch_printer():
+            async with self.seller._turn:
+                until = self.loop.time() + hours * 3600
+                while self.loop.time() < until:
+                    await self.seller._printer.check(at_once=False)
+                    await asyncio.sleep(0.5)
+
+        self.run(watch_printer())
+        self.wait(1)
 
     @property
     def terms(self):
@@ -189,7 +213,7 @@ class Shop:
             assert self.times_sent[ticket.number] <= 1, "rule 2: sent once"
             assert on_paper[ticket.number] <= 1, "rule 2: printed once"
             if ticket.state is State.PRINTED:
-                assert self.printer.kind in (Kind.BY_ID, Kind.IN_ORDER), "rule 3: it can't say so"
+                assert self.printer.model.kind.acknowledges, "rule 3: it can't say so"
                 assert self.came_out_whole(ticket), "rules 3 and 6: printed means whole"
             assert ticket.state is not State.VOID, "rule 4: only staff void"
         for code in self.printer.codes:
