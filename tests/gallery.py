@@ -70,7 +70,7 @@ def tour(folder, suffix, **size):
     (code,) = codes_on(rig.lines)
     with closing(rig), Terminal(**size) as terminal:
         shoot("menu-priced", "", "Printer ready")
-        shoot("code", f"5\r{code[:11]}", f"{code[8:11]}_")
+        shoot("code", f"5\r{code[:11]}", "•••• •••_")
         shoot("winner", f"{code[11:]}\r", "Prize")
         rig.do(rig.printer.cause_after, Fault.PAPER_OUT, 100)
         shoot("interrupted", "1\r3\r", "may not")

@@ -7,7 +7,6 @@ import asyncio
 import fcntl
 import logging
 import os
-import string
 import termios
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,38 +14,14 @@ from pathlib import Path
 
 from evdev import InputDevice, ecodes
 
-from drivers.console.keys import BACKSPACE, ENTER, MENU
+from drivers.console.evdev_keys import KEYS, KeyTranslator
+from drivers.console.scans import ScanReader
 
 log = logging.getLogger(__name__)
 
 _INPUT_FOLDER = Path("/dev/input")
 _SCAN_SECONDS = 1.0
 _KDSKBMODE, _K_OFF = 0x4B45, 4
-_RELEASED, _PRESSED = 0, 1  # 2 is auto-repeat
-
-_NAVIGATION = ("INSERT", "END", "DOWN", "PAGEDOWN", "LEFT", None, "RIGHT", "HOME", "UP", "PAGEUP")
-_KEYS_BY_NAME = {
-    **{row + digit: digit for row in ("", "KP", "NUMERIC_") for digit in string.digits},
-    **{name: str(digit) for digit, name in enumerate(_NAVIGATION) if name},
-    **{letter.upper(): letter for letter in string.ascii_lowercase},
-    "ENTER": ENTER,
-    "KPENTER": ENTER,
-    "NUMERIC_POUND": ENTER,
-    "BACKSPACE": BACKSPACE,
-    "KPASTERISK": MENU,
-    "NUMERIC_STAR": MENU,
-    "SPACE": " ",
-    "MINUS": "-",
-    "KPMINUS": "-",
-    "DOT": ".",
-    "KPDOT": ".",
-    "DELETE": ".",
-    "KPPLUS": "+",
-    "KPSLASH": "/",
-}
-_KEYS = {ecodes.ecodes[f"KEY_{name}"]: key for name, key in _KEYS_BY_NAME.items()}
-_SHIFTED = _KEYS | {ecodes.KEY_8: MENU, ecodes.KEY_3: ENTER}  # a phone-style pad's * and #
-_SHIFTS = (ecodes.KEY_LEFTSHIFT, ecodes.KEY_RIGHTSHIFT)
 
 
 def deafen_console(terminal: int) -> None:
@@ -59,21 +34,9 @@ def deafen_console(terminal: int) -> None:
     termios.tcflow(terminal, termios.TCOON)
 
 
-class KeyTranslator:
-    """One keyboard's events, as keys."""
-
-    def __init__(self) -> None:
-        self._shifted = False
-
-    def key_for(self, code: int, value: int) -> str:
-        if code in _SHIFTS:
-            self._shifted = value != _RELEASED
-        return (_SHIFTED if self._shifted else _KEYS).get(code, "") if value == _PRESSED else ""
-
-
 class Keypads:
-    def __init__(self, press: Callable[[str], None]) -> None:
-        self._press = press
+    def __init__(self, new_reader: Callable[[], ScanReader]) -> None:
+        self._new_reader = new_reader
         self._examined: set[tuple[str, int]] = set()
 
     async def run(self) -> None:
@@ -96,22 +59,31 @@ class Keypads:
 
     async def _read(self, device: "InputDevice[str]") -> None:
         log.info("Keypad connected: %s", device.name)
-        translator = KeyTranslator()
+        loop, unplugged = asyncio.get_running_loop(), asyncio.Event()
+        translator = KeyTranslator(self._new_reader())
+
+        def take_events() -> None:  # in the callback itself, which runs before a burst's timer
+            try:
+                for event in device.read():
+                    if event.type == ecodes.EV_KEY:
+                        translator.take(event.code, event.value, event.timestamp())
+            except BlockingIOError:
+                pass
+            except OSError:
+                unplugged.set()
+
+        loop.add_reader(device.fd, take_events)
         try:
-            async for event in device.async_read_loop():
-                if event.type == ecodes.EV_KEY and (
-                    key := translator.key_for(event.code, event.value)
-                ):
-                    self._press(key)
-        except OSError:
+            await unplugged.wait()
             log.warning("Keypad unplugged: %s", device.name)
         finally:
+            loop.remove_reader(device.fd)
             device.close()
 
 
 def _grab_if_keyboard(path: str) -> "InputDevice[str] | None":
     device = InputDevice(path)
-    if _KEYS.keys().isdisjoint(device.capabilities().get(ecodes.EV_KEY, ())):
+    if KEYS.keys().isdisjoint(device.capabilities().get(ecodes.EV_KEY, ())):
         device.close()
         return None
     device.grab()

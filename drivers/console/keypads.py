@@ -2,9 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable
 
 from drivers.console.keys import KeyDecoder
+from drivers.console.scans import ScanReader
 
 
 async def read_some(descriptor: int) -> bytes:
@@ -23,10 +23,11 @@ async def read_some(descriptor: int) -> bytes:
             loop.remove_reader(descriptor)
 
 
-async def read_terminal(descriptor: int, press: Callable[[str], None]) -> None:
+async def read_terminal(descriptor: int, reader: ScanReader) -> None:
     decoder = KeyDecoder()
     while data := await read_some(descriptor):
-        press(decoder.feed(data, asyncio.get_running_loop().time()))
+        now = asyncio.get_running_loop().time()
+        reader.feed(decoder.feed(data, now), now)
 
 
 class LineReader:

@@ -3,13 +3,15 @@
 import re
 
 ENTER = "\n"
+RETURN = "\r"  # this and `#` become ENTER, once they are known to be no part of a scan
 BACKSPACE = "\b"
 MENU = "*"
 QUIT = "\x03"
 UNKNOWN = "?"
+SHIFTED_DIGITS = ")!@#$%^&*("
 
 _ESCAPE = 0x1B
-_CONTROLS = {0x0A: ENTER, 0x0D: ENTER, 0x23: ENTER, 0x08: BACKSPACE, 0x7F: BACKSPACE}
+_CONTROLS = {0x0A: ENTER, 0x0D: RETURN, 0x08: BACKSPACE, 0x7F: BACKSPACE}
 _CONTROLS |= {0x03: QUIT, 0x04: QUIT}
 
 # What a keypad sends after ESC when NumLock is off, or in a terminal's application mode.
@@ -23,7 +25,7 @@ _SEQUENCES = {
     "[G": "5",
     **{lead + final: key for lead in "[O" for final, key in zip("FBDECHA", "1245678", strict=True)},
     **{"O" + chr(ord("p") + digit): str(digit) for digit in range(10)},
-    "OM": ENTER,
+    "OM": RETURN,
     "Oj": MENU,
     "Ok": "+",
     "Om": "-",
@@ -58,7 +60,7 @@ class KeyDecoder:
         if byte < 0x20:
             return ""
         # After a lone Esc, or in a broken sequence, the keypad's own keys must still work.
-        if sequence is None or character == MENU or (not sequence and character.isdigit()):
+        if sequence is None or character in (MENU, "#") or (not sequence and character.isdigit()):
             return character
         sequence += character
         if _UNFINISHED.fullmatch(sequence):

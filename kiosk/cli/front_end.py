@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from drivers.console.curses_screen import UnusableTerminal, curses_screen
 from drivers.console.keypads import LineReader, read_terminal
 from drivers.console.keys import QUIT
+from drivers.console.scans import DeviceScanReader, TerminalScanReader
 from kiosk.cli.loop import stop_on_signals, until_first_ends
 from kiosk.console.fullscreen import FullScreen
 from kiosk.console.transcript import Transcript
@@ -47,11 +48,11 @@ class FrontEnd:
                 else:
                     screen.press(keys.replace(QUIT, ""))
 
-            works.append(read_terminal(_STDIN, press))
+            works.append(read_terminal(_STDIN, TerminalScanReader(press, screen.scan)))
             if self._evdev:
                 from drivers.console.evdev_keypads import Keypads
 
-                works.append(Keypads(press).run())
+                works.append(Keypads(lambda: DeviceScanReader(press, screen.scan)).run())
         await until_first_ends(*works)
 
     async def _until_stopped(self) -> None:

@@ -18,7 +18,7 @@ FIRST_WAIT_SECONDS = 5
 LONGEST_WAIT_SECONDS = 60
 FORGIVEN_AFTER_SECONDS = 600
 
-_QUESTION = Question("Code: ", "Type or scan", longest_shown=0)
+_QUESTION = Question("Code: ", "Type or scan", longest_shown=0, takes_scans=True)
 _PANEL = Panel(["Type or scan the 16-digit code", "at the foot of your ticket."])
 
 

@@ -5,6 +5,7 @@ import math
 from collections import deque
 from collections.abc import Awaitable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import reduce
 
 from drivers.console.canvas import Screen
@@ -22,9 +23,19 @@ from kiosk.console.visit import (
     T,
     Visit,
 )
+from kiosk.lottery.codes import code_in_scan
 
 _WARNING_SECONDS = 10
 _MOST_WAITING_KEYS = 10_000
+
+
+@dataclass(frozen=True)
+class _Scan:
+    code: str | None  # None if it was no ticket's barcode
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
 
 
 def _edited(entry: str, key: str) -> str:
@@ -41,7 +52,7 @@ class FullScreen(Visit):
         self.scene = Scene()
         self._screen = screen
         self._idle_seconds = idle_seconds
-        self._keys: deque[str] = deque(maxlen=_MOST_WAITING_KEYS)
+        self._keys: deque[str | _Scan] = deque(maxlen=_MOST_WAITING_KEYS)
         self._key_came = asyncio.Event()
         self._waiting = False
         self._wants_to_leave = False
@@ -52,6 +63,13 @@ class FullScreen(Visit):
         self._key_came.set()
         if self._waiting:
             self.scene.entry = reduce(_edited, keys, self.scene.entry)
+            self.redraw()
+
+    def scan(self, text: str) -> None:
+        self._keys.append(_Scan(code_in_scan(text)))
+        self._key_came.set()
+        if self._waiting:
+            self.scene.entry = ""
             self.redraw()
 
     def redraw(self) -> None:
@@ -83,25 +101,21 @@ class FullScreen(Visit):
         if self._wants_to_leave and not scene.at_home:
             self._keys.appendleft(MENU)
         self._wants_to_leave = False
-        while True:
-            try:
-                key = await self._next_key()
-                if key == MENU:
-                    raise Left
-            except Left:
-                self.scene = Scene()  # the next customer sees nothing of this one
-                raise
-            answer, scene.entry = scene.entry.strip(), _edited(scene.entry, key)
-            if key == ENTER and answer:
-                scene.close_exchange(question.prompt + question.once_answered(answer))
-                return answer
+        try:
+            answer = await self._read_answer(question)
+            self._require_welcome()
+        except Left:
+            self.scene = Scene()  # the next customer sees nothing of this one
+            raise
+        scene.close_exchange(question.prompt + question.once_answered(answer))
+        return answer
 
     async def choose(self, menu: Menu) -> str:
         self.scene = self.scene.followed_by(menu)
         return await self.ask(menu.question)
 
     async def wait(self, words: str, work: Awaitable[T], keep_keys: bool = False) -> T:
-        self.scene.question = Question(f"{words} ", keys="", longest_shown=4)
+        self.scene.question = Question(f"{words} ", keys="", longest_shown=1)
         self.scene.entry, self._waiting = "", True
         self.redraw()
         try:
@@ -112,12 +126,38 @@ class FullScreen(Visit):
                 self._wants_to_leave = MENU in self._keys
                 self._keys.clear()
 
-    async def _next_key(self) -> str:
-        deadline = asyncio.get_running_loop().time() + self._idle_seconds
+    async def _read_answer(self, question: Question) -> str:
+        scene, longest_entry, deadline = self.scene, 0, _now() + self._idle_seconds
+        scene.any_key_stays = not self._staff_may_stay
+        while (key := await self._next_key(deadline)) != MENU:
+            if isinstance(key, _Scan):
+                scene.entry = ""
+                if key.code and question.takes_scans:
+                    return key.code
+                self._refuse(key)
+            else:
+                answer, scene.entry = scene.entry.strip(), _edited(scene.entry, key)
+                if key == ENTER and answer:
+                    return answer
+            # Only headway with an answer keeps the staff's menu open.
+            if scene.any_key_stays or len(scene.entry) > longest_entry:
+                deadline = _now() + self._idle_seconds
+            longest_entry = max(longest_entry, len(scene.entry))
+        raise Left
+
+    def _refuse(self, scan: _Scan) -> None:
+        words = "That is not a ticket's barcode."
+        if scan.code:
+            words = "To check a ticket, press * and scan it again."
+        if Line(words) not in self.scene.fresh:
+            self.say(words)
+
+    async def _next_key(self, deadline: float) -> str | _Scan:
         warning_seconds = min(_WARNING_SECONDS, self._idle_seconds / 2)
         at_home = self.scene.at_home
         while not self._keys:
-            left = deadline - asyncio.get_running_loop().time()
+            self._require_welcome()
+            left = deadline - _now()
             if left <= 0:
                 raise Left
             warning = left <= warning_seconds and not at_home
@@ -125,8 +165,9 @@ class FullScreen(Visit):
             self.redraw()
             self._key_came.clear()
             with suppress(TimeoutError):
-                pause = min(left, 1) if warning else left if at_home else left - warning_seconds
-                async with asyncio.timeout(pause):
+                pause = left if warning or at_home else left - warning_seconds
+                is_ticking = warning or self._staff_may_stay
+                async with asyncio.timeout(min(pause, 1) if is_ticking else pause):
                     await self._key_came.wait()
         self.scene.seconds_left = None
         return self._keys.popleft()

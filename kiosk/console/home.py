@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 
 from kiosk.console import art, quick_pick
 from kiosk.console.checking import Checker
@@ -10,8 +11,9 @@ from kiosk.console.games.chance import Roll
 from kiosk.console.staff_menu import StaffMenu
 from kiosk.console.visit import Choice, InputEnded, Left, Menu, Status, Visit
 from kiosk.errors import KioskError, LedgerFault
+from kiosk.ledger.pin import PinRefused
 from kiosk.ledger.store import Ledger
-from kiosk.lottery.codes import CODE_LENGTH, without_separators
+from kiosk.lottery.codes import CODE_LENGTH, code_in_scan, without_separators
 from kiosk.selling.seller import Seller
 from kiosk.text import whole_number
 
@@ -35,6 +37,7 @@ class Home:
         self._roll = roll
         self._checker = Checker(ledger)
         self._staff_menu = StaffMenu(visit, seller, ledger)
+        self._pin_may_follow = False  # staff who were turned away may type it here, unawares
         seller.on_change(self._show_status)
         self._show_status()
 
@@ -45,8 +48,14 @@ class Home:
         menu = Menu("Lottery kiosk", self._choices, emblem, is_home=True)
         with suppress(InputEnded):
             while True:
-                with suppress(Left):
-                    await self._serve_safely(await self._visit.choose(menu))
+                try:
+                    answer = await self._visit.choose(
+                        replace(menu, hides_keys=self._pin_may_follow)
+                    )
+                    self._pin_may_follow &= len(answer) > 1
+                    await self._serve_safely(answer)
+                except Left:
+                    self._pin_may_follow = False
 
     def _show_status(self) -> None:
         status = self._seller.status
@@ -69,6 +78,7 @@ class Home:
             log.error("%s", fault)
             self._visit.say(f"{fault.public_sentence} Please fetch staff.", urgent=True)
         except KioskError as error:
+            self._pin_may_follow = isinstance(error, PinRefused)
             self._visit.say(str(error), urgent=True)
         except Exception:  # a bug in one dialog must not stop the next customer's sale
             log.exception("A dialog failed")
@@ -76,7 +86,7 @@ class Home:
 
     async def _serve(self, answer: str) -> None:
         key = whole_number(answer)
-        if len(without_separators(answer)) == CODE_LENGTH:  # a ticket scanned straight at the menu
+        if len(without_separators(answer)) == CODE_LENGTH or code_in_scan(answer):
             await self._checker.check_ticket(self._visit, answer)
         elif key == _QUICK_PICK:
             await quick_pick.quick_pick(self._visit, self._seller)

@@ -125,7 +125,8 @@ def _shortened(paper: list[str], rows: int) -> list[str]:
 
 def _status_lines(scene: Scene, status: Status, columns: int) -> Styled:
     if scene.seconds_left is not None:
-        warning = f"Still there? Press any key, or this ends in {scene.seconds_left} s."
+        remedy = "Press any key" if scene.any_key_stays else "Type your answer"
+        warning = f"Still there? {remedy}, or this ends in {scene.seconds_left} s."
         return wrapped([warning], Style.ALERT, columns)
     return wrapped([status.words], Style.ALERT if status.is_fault else Style.GOOD, columns)
 

@@ -33,7 +33,7 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
 
     visit.show(Panel(facts(seller)))
     draws = await visit.ask_number(
-        Question(f"How many draws, 1 to {policy.max_rows}? ", f"1-{policy.max_rows}  0 cancel"),
+        Question(f"How many draws, 1 to {policy.max_rows}? ", f"1-{policy.max_rows}  0 cancel", 2),
         range(policy.max_rows + 1),
         policy.draws_rule,
     )

@@ -26,6 +26,7 @@ class Scene:
     question: Question = field(default_factory=lambda: Question(""))
     entry: str = ""
     seconds_left: int | None = None  # set while warning of a time-out
+    any_key_stays: bool = True
 
     @property
     def at_home(self) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Concatenate, ParamSpec
 
 from kiosk.console.checking import ask_code
@@ -29,7 +30,12 @@ P = ParamSpec("P")
 
 ACTOR = "staff menu"
 _LISTED = 8
+_LONGEST_STAY_SECONDS = 600
 _VOID_REASONS = ("Did not print properly", "Sold by mistake", "Refunded")
+
+
+class _HandedOver(Exception):
+    """It is a customer's turn now, so the menu must not stay open."""
 
 
 class StaffMenu:
@@ -37,19 +43,30 @@ class StaffMenu:
         self._visit = visit
         self._seller = seller
         self._ledger = ledger
+        self._uptime = asyncio.get_running_loop().time
+        self._guard = pin.PinGuard(ledger, self._uptime)
 
     async def run(self) -> None:
         visit = self._visit
         visit.begin("Staff")
         visit.show(Panel(["Staff only."]))
-        await asyncio.to_thread(pin.require_no_lockout, self._ledger)
+        await asyncio.to_thread(self._guard.require_no_lockout)
         typed = await visit.ask(Question("PIN: ", secret=True))
-        await self._working(pin.require_pin, typed, ACTOR)
+        pin_hash = await self._working(lambda _: self._guard.admit(typed, ACTOR))
         if loss := self._seller.mirror_keeper.loss:  # a prize may look unpaid that isn't
             raise loss
         if trouble := self._seller.mirror_keeper.trouble:
             visit.say(trouble, urgent=True)
+        ends_at = self._uptime() + _LONGEST_STAY_SECONDS
 
+        def may_stay() -> bool:
+            return self._uptime() < ends_at and terminal_state(self._ledger).pin_hash == pin_hash
+
+        with visit.for_staff(may_stay), suppress(_HandedOver):
+            await self._serve()
+
+    async def _serve(self) -> None:
+        visit = self._visit
         while True:
             paused = (await asyncio.to_thread(terminal_state, self._ledger)).paused
             actions: list[tuple[str, Callable[[], Awaitable[None]]]] = [
@@ -113,7 +130,7 @@ class StaffMenu:
                 sales.void, number, _VOID_REASONS[key - 1], ACTOR, to_credit
             )
             visit.say(*void_lines(*voided))
-            await self._refresh()
+            await self._hand_over()
 
     async def _ask_if_to_credit(self) -> bool:
         self._visit.say("1  Hand the money back", "2  Return it to the credit")
@@ -127,6 +144,7 @@ class StaffMenu:
         if await visit.confirm(f"Pay {amount}?"):
             await self._working(claims.pay, claim, ACTOR)
             visit.say(f"Recorded. Hand over {amount} for ticket {claim.verdict.ticket.number}.")
+            await self._hand_over()
 
     async def _add_credit(self) -> None:
         rows = await self._visit.ask_number(
@@ -139,7 +157,7 @@ class StaffMenu:
             terms = await self._working(drawings.terms_on_sale, policy.terms, policy.demo)
             now = await self._working(credit.add_rows, rows, terms, ACTOR)
             self._visit.say(f"Credit is now {credit_words(now, terms)}.")
-            await self._refresh()
+            await self._hand_over()
 
     async def _print_report(self) -> None:
         """The last two drawings, since one is often being paid while the next is on sale."""
@@ -157,7 +175,7 @@ class StaffMenu:
 
     async def _resume(self) -> None:
         self._visit.say(resumed_words(await self._working(pausing.resume, ACTOR)))
-        await self._refresh()
+        await self._hand_over()
 
     async def _print_ruler(self) -> None:
         await self._print(Slip.RULER, [])
@@ -166,6 +184,10 @@ class StaffMenu:
     async def _print(self, slip: Slip, lines: list[str]) -> None:
         printing = self._seller.print_slip(slip, lines, ACTOR)
         self._visit.show_paper(await self._visit.wait("Printing...", printing))
+
+    async def _hand_over(self) -> None:
+        await self._refresh()
+        raise _HandedOver
 
     async def _refresh(self) -> None:
         await self._visit.wait("One moment...", self._seller.refresh(), keep_keys=True)

@@ -52,6 +52,7 @@ class Transcript(Visit):
         self.say(inert(question.once_answered(answer)).replace(HIDDEN, "*"))
         if answer == MENU:
             raise Left
+        self._require_welcome()
         return answer
 
     async def choose(self, menu: Menu) -> str:

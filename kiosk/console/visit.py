@@ -1,7 +1,8 @@
 """What a dialog can do with the person in front of it. Each front end does it its own way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable, Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -27,17 +28,16 @@ class InputEnded(Exception):
 class Question:
     prompt: str
     keys: str = "0-9 type"
-    longest_shown: int = 7  # a longer entry may be a scanned code, which no screen may show
+    longest_shown: int = 7  # a longer entry may be a code or a PIN, which no screen may show
     secret: bool = False
+    takes_scans: bool = False
 
     def while_typing(self, entry: str) -> str:
         if self.secret:
             return HIDDEN * len(entry)
         if len(entry) <= self.longest_shown:
             return entry
-        digits = without_separators(entry)
-        finished = max(len(digits) - 1, 0) // 4 * 4
-        return in_fours(HIDDEN * finished + digits[finished:])
+        return in_fours(HIDDEN * len(without_separators(entry)))
 
     def once_answered(self, answer: str) -> str:
         return HIDDEN * 4 if self.secret or len(answer) > self.longest_shown else answer
@@ -64,10 +64,11 @@ class Menu:
     choices: Callable[[], list[Choice]]  # asked again at each redraw, so that it stays true
     art: list[str] = field(default_factory=list)
     is_home: bool = False
+    hides_keys: bool = False
 
     @property
     def question(self) -> Question:
-        return Question("Your choice: ", "0-9 choose", longest_shown=4)
+        return Question("Your choice: ", "0-9 choose", 1, self.hides_keys, takes_scans=self.is_home)
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,20 @@ class Visit(ABC):
     def __init__(self, demo: bool) -> None:
         self.demo = demo
         self.status = Status()
+        self._staff_may_stay: Callable[[], bool] | None = None
+
+    @contextmanager
+    def for_staff(self, may_stay: Callable[[], bool]) -> Iterator[None]:
+        """Within this, a question ends the visit as soon as `may_stay` is false."""
+        self._staff_may_stay = may_stay
+        try:
+            yield
+        finally:
+            self._staff_may_stay = None
+
+    def _require_welcome(self) -> None:
+        if self._staff_may_stay and not self._staff_may_stay():
+            raise Left
 
     def set_status(self, status: Status) -> None:
         self.status = status

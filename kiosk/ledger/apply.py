@@ -86,7 +86,8 @@ class _Batch:
             case kinds.PinSet():
                 state.pin_hash, state.pin_tries = body.hash, 0
             case kinds.PinTried():
-                state.pin_tries, state.pin_tried_at = state.pin_tries + 1, event.at
+                state.pin_tries = 1 if body.afresh else state.pin_tries + 1
+                state.pin_tried_uptime = body.uptime
             case kinds.PinAccepted():
                 state.pin_tries = 0
             case kinds.LedgerRestored():

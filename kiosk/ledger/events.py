@@ -197,6 +197,8 @@ class PinSet(Fact):
 
 class PinTried(Fact):
     kind: Literal["pin_tried"] = "pin_tried"
+    uptime: int = 0  # the machine's, in seconds
+    afresh: bool = False  # earlier tries no longer count
 
 
 class PinAccepted(Fact):

@@ -6,7 +6,7 @@ import logging
 import math
 import os
 import re
-from datetime import datetime
+from collections.abc import Callable
 
 from kiosk.errors import Refused, UsageError
 from kiosk.ledger.events import PinAccepted, PinSet, PinTried
@@ -19,7 +19,12 @@ log = logging.getLogger(__name__)
 FREE_TRIES = 3
 FIRST_LOCKOUT_SECONDS = 30
 LONGEST_LOCKOUT_SECONDS = 900
+FORGIVEN_AFTER_SECONDS = 7200  # any sooner, and a guesser would gain by waiting for it
 _COST = 2**13
+
+
+class PinRefused(Refused):
+    pass
 
 
 def set_pin(ledger: Ledger, pin: str, actor: str) -> None:
@@ -29,33 +34,50 @@ def set_pin(ledger: Ledger, pin: str, actor: str) -> None:
     log.info("Staff PIN set by %s", actor)
 
 
-def require_pin(ledger: Ledger, pin: str, actor: str) -> None:
-    with ledger.writing():
-        require_no_lockout(ledger)
-        ledger.record(PinTried(), actor)  # first, so that pulling the plug saves no try
-    with ledger.reading():
-        stored = terminal_state(ledger).pin_hash or ""
+class PinGuard:
+    """Checks PINs, and slows down whoever guesses.
+
+    It goes by the machine's `uptime`, which unlike the time of day never jumps.
+    """
+
+    def __init__(self, ledger: Ledger, uptime: Callable[[], float]) -> None:
+        self._ledger = ledger
+        self._uptime = uptime
+        self._began_at = uptime()
+        self._tried_at: float | None = None
+
+    def admit(self, pin: str, actor: str) -> str:
+        """Gives the hash that it matched."""
+        with self._ledger.writing():
+            self.require_no_lockout()
+            tries, _ = self._recent_tries()
+            self._tried_at = self._uptime()
+            # Recorded first, so that pulling the plug saves no try.
+            self._ledger.record(PinTried(uptime=math.ceil(self._tried_at), afresh=not tries), actor)
+            stored = terminal_state(self._ledger).pin_hash or ""
         _, cost, salt, _ = stored.split(":")
-        is_right = hmac.compare_digest(stored, _hashed(pin, bytes.fromhex(salt), int(cost)))
-    if not is_right:
-        log.warning("Wrong staff PIN")
-        raise Refused("Wrong PIN.")
-    ledger.record(PinAccepted(), actor)
+        if not hmac.compare_digest(stored, _hashed(pin, bytes.fromhex(salt), int(cost))):
+            log.warning("Wrong staff PIN")
+            raise PinRefused("Wrong PIN.")
+        self._ledger.record(PinAccepted(), actor)
+        return stored
 
-
-def require_no_lockout(ledger: Ledger) -> None:
-    with ledger.reading():
-        state = terminal_state(ledger)
-        if state.pin_tries < FREE_TRIES:
+    def require_no_lockout(self) -> None:
+        tries, seconds_ago = self._recent_tries()
+        if tries < FREE_TRIES:
             return
-        tried_at = datetime.fromisoformat(state.pin_tried_at or "")
-        # A clock set far back must not lock staff out until it catches up.
-        elapsed = abs((ledger.now() - tried_at).total_seconds())
-    doublings = min(state.pin_tries - FREE_TRIES, 32)
-    lockout = min(FIRST_LOCKOUT_SECONDS << doublings, LONGEST_LOCKOUT_SECONDS)
-    if elapsed < lockout:
-        wait = counted(math.ceil(lockout - elapsed), "second")
-        raise Refused(f"Too many wrong PINs. Try again in {wait}.")
+        lockout = min(FIRST_LOCKOUT_SECONDS << min(tries - FREE_TRIES, 32), LONGEST_LOCKOUT_SECONDS)
+        if seconds_ago < lockout:
+            wait = counted(math.ceil(lockout - seconds_ago), "second")
+            raise PinRefused(f"Too many wrong PINs. Try again in {wait}.")
+
+    def _recent_tries(self) -> tuple[int, float]:
+        """How many count, and the least time that can have passed since the last."""
+        state, tried_at = terminal_state(self._ledger), self._tried_at
+        if tried_at is None:  # it was before we began; if at a greater uptime, before this boot
+            tried_at = state.pin_tried_uptime if state.pin_tried_uptime <= self._began_at + 1 else 0
+        seconds_ago = self._uptime() - tried_at
+        return state.pin_tries if seconds_ago < FORGIVEN_AFTER_SECONDS else 0, seconds_ago
 
 
 def _hashed(pin: str, salt: bytes, cost: int) -> str:

@@ -81,7 +81,7 @@ CREATE TABLE terminal (
     credit_rows INTEGER NOT NULL,
     pin_hash TEXT,
     pin_tries INTEGER NOT NULL,
-    pin_tried_at TEXT,
+    pin_tried_uptime INTEGER NOT NULL,
     print_number INTEGER,
     print_state TEXT,
     print_interrupted INTEGER NOT NULL,

@@ -12,7 +12,7 @@ class TerminalState:
     credit_rows: int = 0
     pin_hash: str | None = None
     pin_tries: int = 0  # since one was last set or accepted
-    pin_tried_at: str | None = None
+    pin_tried_uptime: int = 0
     # The last thing sent to the printer. Only one is ever under way.
     print_number: int | None = None
     print_state: State | None = None

@@ -2,6 +2,7 @@
 
 from drivers.console.canvas import Canvas
 from drivers.console.keys import QUIT, KeyDecoder
+from drivers.console.scans import TerminalScanReader
 from kiosk.console.fullscreen import FullScreen
 from kiosk.console.games.catalogue import games_in
 from kiosk.console.home import Home
@@ -13,10 +14,13 @@ class Console:
         self.size = (columns, rows)
         self.canvas = self.blank_canvas()
         self._decoder = KeyDecoder()
+        self.was_told_to_quit = False
+        self.everything_shown = []
         settings = shop.setup.settings
 
         async def serve():
             self.visit = FullScreen(self, settings.console.idle_seconds, demo=False)
+            self._reader = TerminalScanReader(self._pass_on, self.visit.scan)
             await Home(
                 self.visit,
                 shop.seller,
@@ -33,11 +37,17 @@ class Console:
 
     def show(self, canvas):
         self.canvas = canvas
+        self.everything_shown = [*self.everything_shown[-999:], canvas]
 
-    def press(self, keys, then_wait=0.01):
+    def _pass_on(self, keys):
+        self.was_told_to_quit |= QUIT in keys
+        self.visit.press(keys.replace(QUIT, ""))
+
+    def press(self, keys, then_wait=0.1):
         async def press():
             data = keys if isinstance(keys, bytes) else keys.encode()
-            self.visit.press(self._decoder.feed(data, self.shop.loop.time()).replace(QUIT, ""))
+            now = self.shop.loop.time()
+            self._reader.feed(self._decoder.feed(data, now), now)
 
         self.shop.loop.create_task(press())
         self.shop.wait(then_wait)
