@@ -2,10 +2,11 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Callable
 from decimal import Decimal
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from kiosk import __version__
 from kiosk.errors import UsageError
@@ -21,7 +22,17 @@ _EXIT_CODES = """exit codes:
 
 
 class _Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._numbers_given = re.findall(
+            "[0-9]{4,}", " ".join(sys.argv[1:] if args is None else args)
+        )
+        return super().parse_known_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
+        # argparse repeats what it was given, and a long number may be a code or a PIN.
+        message = re.sub(
+            "[0-9]+", lambda n: "****" if n[0] in self._numbers_given else n[0], message
+        )
         self.exit(
             UsageError.exit_code, f"{self.prog}: {inert(message)}. See `{self.prog} --help`.\n"
         )
@@ -133,8 +144,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_formats(sub)
 
     sub = command("result", "record a closed drawing's winning numbers")
-    sub.add_argument("drawing", metavar="DRAWING", type=drawing)
-    sub.add_argument("numbers", metavar="N", nargs="+")
+    sub.add_argument("drawing", metavar="DRAWING", type=lambda text: (drawing(text), text))
+    sub.add_argument("numbers", metavar="N", nargs="+", help="as typed or pasted")
     _add_yes(sub)
     sub.add_argument("--reason", metavar="TEXT", help="needed for a correction")
 

@@ -1,5 +1,6 @@
 """Commands that end a drawing: its close and seal, its result, and paying its winners."""
 
+import re
 import sys
 from argparse import Namespace
 
@@ -15,6 +16,11 @@ from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
 from kiosk.text import counted, spaced
 from kiosk.wording import cause_words, claim_lines, closing_lines
+
+_FEWEST_TELLING_BALLS = 4  # fewer often fall in that order by chance
+_DRAWING_FIRST = (
+    "Give the drawing's number, from `kiosk report`, and then the winning numbers in quotes."
+)
 
 
 def close(setup: Setup, arguments: Namespace) -> int:
@@ -76,8 +82,14 @@ def _give_seal(setup: Setup, closed: Drawing, arguments: Namespace) -> None:
 
 def result(setup: Setup, arguments: Namespace) -> int:
     ledger = setup.ledgers.for_writing()
-    typed = " ".join(arguments.numbers)
-    proposal = results.propose_result(ledger, arguments.drawing, typed, arguments.reason)
+    (drawing_id, drawing_as_typed), words = arguments.drawing, arguments.numbers
+    if len(words) > 1 and re.fullmatch("0[0-9]", drawing_as_typed):
+        raise UsageError(f"{drawing_as_typed} looks like a ball, not a drawing. {_DRAWING_FIRST}")
+    proposal = results.propose_result(ledger, drawing_id, " ".join(words), arguments.reason)
+    if len(words) > 1:
+        _question_the_drawing(ledger, proposal)
+    if set_apart := proposal.announced.set_apart:
+        output.note(f"Leaving out {spaced(set_apart)}, as this game has no bonus ball.")
     drawing, numbers = proposal.drawing, spaced(proposal.numbers)
     if proposal.replaces:
         output.note(f"This corrects the result {spaced(proposal.replaces.numbers)}.")
@@ -92,6 +104,24 @@ def result(setup: Setup, arguments: Namespace) -> int:
             rest = f", and `kiosk pay` pays the other {money(verdict.owed)}" if verdict.owed else ""
             print(f"Already paid: ticket {ticket.number}, {paid}; it now wins {won}{rest}")
     return 0
+
+
+def _question_the_drawing(ledger: Ledger, proposal: results.Proposal) -> None:
+    """With the drawing left out, the lowest ball would pass for it, and a bonus for the last."""
+    drawing = proposal.drawing.id
+    *balls, last = [drawing, *proposal.announced.numbers]
+    is_sorted_but_for_last = balls == sorted(set(balls)) and last < balls[-1] and last != drawing
+    if (
+        len(balls) < _FEWEST_TELLING_BALLS
+        or not is_sorted_but_for_last
+        or proposal.announced.set_apart
+    ):
+        return
+    doubt = f"{spaced(balls)} {last} may be {len(balls)} balls and a bonus, with no drawing."
+    for later in drawings.latest_drawings(ledger, 2):
+        if later.id > drawing and later.seal and not results.standing_result(ledger, later):
+            raise UsageError(f"{doubt} Drawing {later.id} has no result. {_DRAWING_FIRST}")
+    output.note(f"Take care: {doubt}")
 
 
 def pay(setup: Setup, arguments: Namespace) -> int:

@@ -12,7 +12,8 @@ from kiosk.ledger.drawings import Drawing, closed_drawing, find_drawing
 from kiosk.ledger.events import ResultRecorded
 from kiosk.ledger.requests import checked_reason
 from kiosk.ledger.store import Ledger
-from kiosk.lottery.prizes import Payout, count_matches, parse_winning_numbers
+from kiosk.lottery.announcement import Announcement, parse_announcement
+from kiosk.lottery.prizes import Payout, count_matches
 from kiosk.text import spaced
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ class Proposal:
     numbers: list[int]
     reason: str | None
     replaces: Result | None
+    announced: Announcement
 
 
 def results_of(books: Books, drawing: Drawing) -> list[Result]:
@@ -56,7 +58,8 @@ def standing_result(books: Books, drawing: Drawing) -> Result | None:
 
 
 def propose_result(books: Books, drawing_id: int, typed: str, reason: str | None) -> Proposal:
-    numbers = parse_winning_numbers(typed, find_drawing(books, drawing_id).terms)
+    announced = parse_announcement(typed, find_drawing(books, drawing_id).terms)
+    numbers = sorted(announced.numbers)
     drawing = closed_drawing(books, drawing_id)
     standing = standing_result(books, drawing)
     if standing and standing.numbers == numbers:
@@ -66,7 +69,8 @@ def propose_result(books: Books, drawing_id: int, typed: str, reason: str | None
             f"Drawing {drawing.id} already has the result {spaced(standing.numbers)}. "
             "A correction needs --reason."
         )
-    return Proposal(drawing, numbers, None if reason is None else checked_reason(reason), standing)
+    reason = None if reason is None else checked_reason(reason)
+    return Proposal(drawing, numbers, reason, standing, announced)
 
 
 def tally_matches(books: Books, drawing: Drawing, numbers: list[int]) -> list[int]:

@@ -1,27 +1,10 @@
-"""Winning numbers, and what they make each row worth."""
+"""What the winning numbers make each row worth."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from kiosk.errors import UsageError
 from kiosk.lottery.numbers import Rows
 from kiosk.lottery.terms import Terms
-
-
-def parse_winning_numbers(typed: str, terms: Terms) -> list[int]:
-    # A dash parts two numbers, unless it hangs on the front of one like a minus sign.
-    words = re.sub(r"(?<=[0-9])-|-(?![0-9])|[,;\N{EN DASH}]", " ", typed).split()
-    numbers: list[int] = []
-    for word in words:
-        if not re.fullmatch("[0-9]{1,9}", word) or not 1 <= int(word) <= terms.max_val:
-            raise UsageError(f"{word[:20]} is not a number from 1 to {terms.max_val}.")
-        if int(word) in numbers:
-            raise UsageError(f"{int(word)} is given twice. Winning numbers don't repeat.")
-        numbers.append(int(word))
-    if len(numbers) != terms.num_nums:
-        raise UsageError(f"This drawing needs {terms.num_nums} numbers, not {len(numbers)}.")
-    return sorted(numbers)
 
 
 def count_matches(rows: Rows, winning: frozenset[int]) -> list[int]:

@@ -15,15 +15,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kiosk.errors import Refused, UsageError
+from kiosk.errors import Refused
 from kiosk.ledger import claims, drawings, results, sales
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.report import report_on
 from kiosk.ledger.store import Ledger
 from kiosk.lottery.codes import new_code
 from kiosk.lottery.numbers import rows_of
-from kiosk.lottery.prizes import parse_winning_numbers
-from kiosk.lottery.terms import Terms
 from kiosk.text import spaced
 from tests.support.commands import kiosk
 from tests.support.rig import codes_on
@@ -153,25 +151,6 @@ def test_pin_credit_and_pause_from_the_command_line(club, state_dir):
     kiosk("resume")
     assert kiosk("print", 3).exit_code == 0
     assert kiosk("credit", -1).out == "Credit is now $8.00 (4 rows).\n"
-
-
-@pytest.mark.parametrize("typed", ["04 8 9 30", "30,9, 8,4", "4-8-9-30", "4 - 8 - 9 - 30"])
-def test_winning_numbers_as_people_type_them(typed):
-    assert parse_winning_numbers(typed, Terms(30, 4)) == [4, 8, 9, 30]
-
-
-@pytest.mark.parametrize(
-    ("typed", "complaint"),
-    [
-        ("1 2 3", "needs 4"),
-        ("1 2 3 31", "31 is not"),
-        ("1 2 3 03", "twice"),
-        ("1 2 3 -4", "-4 is not"),
-    ],
-)
-def test_bad_winning_numbers(typed, complaint):
-    with pytest.raises(UsageError, match=complaint):
-        parse_winning_numbers(typed, Terms(30, 4))
 
 
 def test_of_several_payments_at_once_exactly_one_succeeds(club, state_dir):
