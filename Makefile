@@ -19,7 +19,7 @@ lint: .venv/.test .venv/.lint
 test-package: .venv/.test  ## Install from a wheel and from git; needs the package index
 	$(BIN)/pytest --quiet -m packaging
 
-test-vm: .venv/.test  ## The installer and the service on a real kernel
+test-vm: .venv/.test  ## The installer and the service on a real kernel; DEBIAN=trixie picks a release
 	$(BIN)/pytest --verbose -m vm tests/vm
 
 soak: .venv/.test  ## Every long run

@@ -20,6 +20,8 @@ install_packages() {
     local needed=(python3-venv libusb-1.0-0 kbd console-setup-linux) missing=() package
     # Elsewhere, as on a Raspberry Pi, evdev has to be compiled.
     [ "$(uname -m)" = x86_64 ] || needed+=(gcc libc6-dev python3-dev)
+    # Pi OS's 32-bit wheel of Pillow uses the system's image libraries, as Debian's own package does.
+    [ "$(getconf LONG_BIT)" = 64 ] || needed+=(python3-pil libopenjp2-7 libyaml-0-2)
     for package in "${needed[@]}"; do
         [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
             missing+=("$package")
@@ -49,6 +51,8 @@ build_release() {
     "$release/bin/pip" install --quiet --disable-pip-version-check \
         --constraint ../constraints.txt "$(realpath ..)[evdev]"
     install_settings
+    ./rehearse "$release" "$SETTINGS" ||
+        fail "The new release does not start, so it was not installed and nothing was locked."
     # This rehearses any upgrade of the ledger, which the new service makes when it starts.
     "$release/bin/kiosk" --config "$SETTINGS" preview 1 >/dev/null ||
         fail "The new release can't use the settings or the ledger, so it was not installed."
@@ -76,7 +80,9 @@ lock_down() {
     /usr/lib/systemd/systemd-sysctl "${SYSTEM_FILES[lockdown/sysctl.conf]}"
     systemctl mask --quiet --force ctrl-alt-del.target
     reload_system
+    journalctl --flush # or the log stays in memory until the next boot
     udevadm trigger --subsystem-match=usb --attr-match=idVendor=04b8
+    udevadm trigger --subsystem-match=usbmisc
 }
 
 warn_of_lock_down

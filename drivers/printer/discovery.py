@@ -16,15 +16,25 @@ def likely_printers(root: Path = Path("/")) -> list[Candidate]:
     def paths(*patterns: str) -> list[Path]:
         return [path for pattern in patterns for path in sorted(root.glob(pattern))]
 
-    # A by-id name follows its adapter through a replug; a ttyUSB number doesn't.
-    stable = paths("dev/serial/by-id/*")
-    named = {path.resolve() for path in stable}
-    others = [p for p in paths("dev/ttyUSB*", "dev/ttyACM*", "dev/serial0") if p not in named]
+    def by_best_name(stable: list[Path], *patterns: str) -> list[str]:
+        """A stable name follows its device through a replug; a numbered one doesn't."""
+        named = {path.resolve() for path in stable}
+        return [str(path) for path in stable + paths(*patterns) if path not in named]
+
+    usb = by_best_name(paths("dev/receipt-printer", "dev/receipt-printers/*"), "dev/usb/lp*")
+    serial = by_best_name(paths("dev/serial/by-id/*"), "dev/ttyUSB*", "dev/ttyACM*", "dev/serial0")
     return [
-        *(Candidate("usb", str(path)) for path in paths("dev/usb/lp*")),
-        *(Candidate("serial", str(path)) for path in stable + others),
+        *(Candidate("usb", device) for device in usb),
+        *(Candidate("serial", device) for device in serial),
         *(Candidate("usb", usb_id) for usb_id in _usb_ids(paths("sys/bus/usb/devices/*:*"))),
     ]
+
+
+def is_linux_console(device: str, root: Path = Path("/")) -> bool:
+    """Whether kernel messages or a login prompt go to this serial port."""
+    name, consoles = Path(device).resolve().name, root / "sys/class/tty/console/active"
+    has_login = (root / f"run/systemd/units/invocation:serial-getty@{name}.service").is_symlink()
+    return has_login or (consoles.exists() and name in consoles.read_text().split())
 
 
 def _usb_ids(interfaces: list[Path]) -> list[str]:

@@ -11,7 +11,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from config.loader import settings_file
-from drivers.printer.discovery import likely_printers
+from drivers import clock
+from drivers.printer.discovery import is_linux_console, likely_printers
 from kiosk.cli import output
 from kiosk.cli.ledgers import local_time
 from kiosk.cli.loop import run_loop
@@ -79,6 +80,7 @@ def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
         "mirror": _mirror,
         "disk": _disk,
         "clock": _clock,
+        **({"port": _serial_port} if setup.settings.printer.driver == "serial" else {}),
         "printer": _printer,
     }
     for name, check in checks.items():
@@ -186,7 +188,25 @@ def _clock(setup: Setup) -> str:
         latest = tickets.recent_tickets(setup.ledgers.connection(), 1)
     if now.year < _EARLIEST_YEAR or any(t.issued_at > now + timedelta(minutes=5) for t in latest):
         raise Refused(f"{now} is too early to be right. Set the time with timedatectl.")
-    return f"{now}"
+    if clock.is_synchronised():
+        return f"{now}, synchronised."
+    if clock.has_battery_clock():
+        return f"{now}, from a battery clock."
+    raise _Warning(
+        f"{now}, but with neither a battery clock nor a time sync it will be wrong after a power "
+        "cut, and so will each ticket's date. Fit a clock, or connect a network."
+    )
+
+
+def _serial_port(setup: Setup) -> str:
+    device = setup.settings.printer.device
+    if is_linux_console(device):
+        raise _Warning(
+            f"{device} is a Linux console, so boot messages get printed, and a login prompt takes "
+            "the printer's answers. Free it: in raspi-config, or by removing its console= from the "
+            "kernel's command line and disabling its serial-getty."
+        )
+    return f"{device} is no Linux console."
 
 
 def _printer(setup: Setup) -> str:

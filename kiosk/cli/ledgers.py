@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 
@@ -22,6 +23,7 @@ _COPY_SECONDS = 2  # a stick that takes longer is left to it
 
 
 def local_time() -> datetime:
+    time.tzset()  # or a running kiosk would keep the time zone that it started in
     return datetime.now().astimezone().replace(microsecond=0)
 
 

@@ -66,6 +66,7 @@ def test_an_unplug_loses_the_link(device):
 def test_likely_printers_are_listed_by_their_stable_names(tmp_path):
     for name, text in {
         "dev/usb/lp0": "",
+        "dev/usb/lp1": "",
         "dev/ttyUSB0": "",
         "dev/serial/by-id/keep": "",
         "sys/1-1/idVendor": "04b8\n",
@@ -76,9 +77,11 @@ def test_likely_printers_are_listed_by_their_stable_names(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         if not name.endswith("keep"):
             (tmp_path / name).write_text(text)
+    (tmp_path / "dev/receipt-printer").symlink_to("usb/lp1")
     (tmp_path / "dev/serial/by-id/usb-FTDI").symlink_to(tmp_path / "dev/ttyUSB0")
     (tmp_path / "sys/bus/usb/devices/1-1:1.0").symlink_to(tmp_path / "sys/1-1/1-1:1.0")
     assert likely_printers(tmp_path) == [
+        Candidate("usb", f"{tmp_path}/dev/receipt-printer"),
         Candidate("usb", f"{tmp_path}/dev/usb/lp0"),
         Candidate("serial", f"{tmp_path}/dev/serial/by-id/usb-FTDI"),
         Candidate("usb", "04b8:0202"),

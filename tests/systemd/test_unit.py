@@ -4,6 +4,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,22 @@ def test_the_units_exposure_is_at_most_one():
 @pytest.mark.parametrize("script", ["install.sh", "uninstall.sh", "places.sh", "prepare-console"])
 def test_the_scripts_parse(script):
     assert subprocess.run(["bash", "-n", FOLDER / script]).returncode == 0
+
+
+@pytest.mark.parametrize("flaw", [None, "settings", "PIL", "usb"])
+def test_the_installers_rehearsal_fails_where_the_service_would(tmp_path, configure, flaw):
+    venv = tmp_path / "venv"
+    (venv / "bin").mkdir(parents=True)
+    if flaw in ("PIL", "usb"):
+        (tmp_path / f"{flaw}.py").write_text("raise ImportError('no such library')")
+    for name, command in {"python": "-", "kiosk": '-m kiosk "$@"'}.items():
+        (venv / "bin" / name).write_text(f"PYTHONPATH={tmp_path} {sys.executable} {command}")
+        (venv / "bin" / name).chmod(0o755)
+    footer = '["彩"]' if flaw == "settings" else "[]"
+    settings = configure(f'[printer]\ndriver = "usb"\ndevice = "x"\n[ticket]\nfooter = {footer}')
+    done = subprocess.run([FOLDER / "rehearse", venv, settings], capture_output=True, text=True)
+    assert (done.returncode == 0) == (flaw is None), done.stderr
+    assert not flaw or re.search("no such library|can't print", done.stderr)
 
 
 def test_systemd_hears_ready_the_watchdog_the_printers_state_and_the_stop(rig, monkeypatch):

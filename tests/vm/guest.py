@@ -156,11 +156,11 @@ class Guest:
     def unplug_usb_printer(self):
         self.run(f"rm /run/printer-plugged; sleep 0.2; echo > {GADGET}/UDC")
 
-    def press(self, *chords, hold_ms=40):
+    def press(self, *chords, hold_ms=40, pause=0.15):
         for chord in chords:
             keys = [{"type": "qcode", "data": key} for key in chord.split("+")]
             self.qmp("send-key", keys=keys, **{"hold-time": hold_ms})
-            time.sleep(0.15 + hold_ms / 1000)
+            time.sleep(pause + hold_ms / 1000)
 
     @property
     def screen(self):

@@ -1,5 +1,6 @@
 """Build the guest's disk: a fresh Debian, this checkout, and wheels in place of a network."""
 
+import os
 import platform
 import shutil
 import subprocess
@@ -10,9 +11,11 @@ from tests.support.release_1 import unpack_release_1
 
 PROJECT = Path(__file__).parents[2]
 BUILD = PROJECT / "build" / "vm"
-ROOT = BUILD / "root"
+HOST_RELEASE = platform.freedesktop_os_release().get("VERSION_CODENAME")
+RELEASE = os.environ.get("DEBIAN") or HOST_RELEASE
+ROOT = BUILD / f"root-{RELEASE}"
 
-BASE = "systemd-sysv,udev,dbus,kmod,procps,python3,make,sudo,linux-image-amd64"
+BASE = "systemd-sysv,udev,dbus,kmod,procps,login,passwd,tzdata,python3,make,sudo,linux-image-amd64"
 # Downloaded but not installed, so that the installer has to install them.
 LEFT_TO_THE_INSTALLER = "python3-venv libusb-1.0-0 kbd console-setup-linux"
 AGENT_UNIT = """[Service]
@@ -29,18 +32,18 @@ def run(*command):
 def build_root():
     """Kept between runs. Delete build/vm to start afresh."""
     sources = [Path("/etc/apt/sources.list.d/debian.sources"), Path("/etc/apt/sources.list")]
+    hosts_sources = next(path for path in sources if path.exists())
     download = f"apt-get install --download-only -y --no-install-recommends {LEFT_TO_THE_INSTALLER}"
-    draft = BUILD / "draft"
+    draft, guests_sources = BUILD / f"draft-{RELEASE}", BUILD / f"{RELEASE}{hosts_sources.suffix}"
     shutil.rmtree(draft, ignore_errors=True)
     BUILD.mkdir(parents=True, exist_ok=True)
+    guests_sources.write_text(hosts_sources.read_text().replace(HOST_RELEASE, RELEASE))
     run(
         *("mmdebstrap", "--variant=apt", f"--include={BASE}", "--skip=cleanup/apt"),
         *('--aptopt=Acquire::Check-Valid-Until "false"', '--aptopt=Acquire::Check-Date "false"'),
         '--aptopt=Acquire::Retries "0"',
         f'--customize-hook=chroot "$1" sh -c "apt-get clean && {download} && useradd owner"',
-        platform.freedesktop_os_release()["VERSION_CODENAME"],
-        draft,
-        next(path for path in sources if path.exists()),
+        *(RELEASE, draft, guests_sources),
     )
     draft.rename(ROOT)
 
@@ -48,12 +51,12 @@ def build_root():
 def build_disk(disk):
     if not ROOT.exists():
         build_root()
+    guests_python = (ROOT / "usr/bin/python3").readlink().name.removeprefix("python")
     run(
-        *(sys.executable, "-m", "pip", "wheel", "--quiet", "--wheel-dir", ROOT / "wheels"),
+        *(sys.executable, "-m", "pip", "download", "--quiet", "--dest", ROOT / "wheels"),
+        *("--python-version", guests_python, "--only-binary", ":all:"),
         *("--constraint", PROJECT / "constraints.txt", f"{PROJECT}[evdev]", "hatchling"),
     )
-    for ours in (ROOT / "wheels").glob("lottery_kiosk*"):
-        ours.unlink()
     shutil.rmtree(ROOT / "checkout", ignore_errors=True)
     unwanted = shutil.ignore_patterns(".*", "build", "__pycache__")
     shutil.copytree(PROJECT, ROOT / "checkout", ignore=unwanted)

@@ -17,6 +17,9 @@ pytestmark = pytest.mark.vm
 
 SETTINGS = "/etc/lottery-kiosk/kiosk.toml"
 STATE = "/var/lib/lottery-kiosk"
+DROP_A_LIBRARY_FROM_PILLOW = """mkdir /root/good && cd /wheels && mv pillow-* /root/good
+python3 -m zipfile -e /root/good/pillow-* /root/bad && cd /root/bad && rm pillow.libs/libopenjp2*
+python3 -m zipfile -c /wheels/$(ls /root/good) *"""
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +67,27 @@ def buys_an_exact_ticket(guest, rig):
     assert json.loads(guest.sudo(f"kiosk tickets {number} --json"))["state"] == "printed"
 
 
-def test_the_installer_warns_then_starts_the_service(guest):
+def test_a_release_that_cannot_start_locks_nothing(guest):
     guest.sees("login:")
     guest.run("cat /proc/sys/kernel/{sysrq,printk} > /root/sysctl.before")
+    guest.run(DROP_A_LIBRARY_FROM_PILLOW)
+    exit_code, _, errors = guest.attempt("cd /checkout && runuser -u owner -- sudo make install")
+    guest.run("mv /root/good/* /wheels")
+    assert (exit_code, "libopenjp2" in errors, "nothing was locked" in errors) == (2, True, True)
+    assert (
+        guest.run("find /etc/systemd /etc/sysctl.d /etc/udev /opt/*/* -iname '*kiosk*'; true") == ""
+    )
+    assert guest.run("systemctl is-active getty@tty1") == "active"
+
+
+def test_the_installer_warns_then_starts_the_service(guest):
+    guest.run("journalctl --relinquish-var && rm -r /var/log/journal /run/systemd/journal/flushed")
     assert "The way in is then SSH" in guest.sudo("make install")
     assert guest.service("ActiveState") == "active"
     assert guest.run(f"ps -o user:20= -p {guest.service('MainPID')}") == "lottery-kiosk"
     assert 'driver = "usb"' in guest.run(f"cat {SETTINGS}")
+    assert 'device = "/dev/receipt-printer"' in guest.run(f"grep ^device {SETTINGS}")
+    assert "Started lottery-kiosk" in guest.run("journalctl -D /var/log/journal")
 
 
 def test_a_cold_boot_reaches_the_menu_with_nothing_plugged_in(guest):
@@ -87,9 +104,28 @@ def test_a_keypad_and_a_usblp_printer_plugged_in_after_boot_print_a_ticket(guest
     guest.plug_usb_printer()
     buys_an_exact_ticket(guest, guest.usb_printer)
     assert guest.service("StatusText") == "Printer ready"
+    assert guest.sudo("kiosk doctor").count('device = "/dev/receipt-printer') == 2
     guest.press("kp_1")
     time.sleep(1)
     guest.screenshot(BUILD / "screen.png")
+
+
+def test_a_french_scanner_checks_a_ticket_and_buys_nothing(guest):
+    (code,), tickets = codes_on(guest.usb_printer.lines), ledger(guest)
+    for digits, words in ((code, "still to come"), ("4920813536702413", "No ticket with")):
+        guest.press("kp_multiply")
+        scan = ["ctrl+b", *(f"shift+{digit}" for digit in digits), "ret", "ctrl+c"]
+        guest.press(*scan, hold_ms=8, pause=0)
+        guest.sees(words)
+        guest.sees("Your choice: _")
+    assert ledger(guest) == tickets
+
+
+def test_the_running_kiosk_follows_a_change_of_time_zone(guest):
+    guest.run("timedatectl set-timezone Asia/Tokyo")
+    buys_an_exact_ticket(guest, guest.usb_printer)
+    assert ledger(guest)[-1]["issued_at"].endswith("+09:00")
+    guest.run("timedatectl set-timezone UTC")
 
 
 def test_the_keypad_and_the_usblp_printer_come_back_after_a_replug(guest):
@@ -176,10 +212,19 @@ def test_sudo_kiosk_works_beside_the_service(guest):
     printed = json.loads(guest.sudo("kiosk print 2 --json"))
     assert printed["number"] == guest.serial_printer.numbers[-1]
     guest.sudo(f"kiosk void {printed['number']} --reason test")
-    guest.sudo("kiosk doctor")
+    assert re.search("ok +clock.*battery.*\nok +port.*\nok +printer", guest.sudo("kiosk doctor"))
     guest.sudo("kiosk backup /root/backup.db")
     assert guest.run(f"find {STATE} ! -user lottery-kiosk") == ""
     assert guest.attempt("runuser -u owner -- kiosk print 1")[0] == 1
+
+
+def test_modems_are_left_alone_and_a_console_port_is_named(guest):
+    assert "ID_MM_" not in guest.run("udevadm info /dev/ttyUSB0")
+    guest.run("systemctl start serial-getty@ttyS0")
+    port = "KIOSK_STATE_DIR=/tmp/trial KIOSK_PRINTER__DEVICE=/dev/ttyS0"
+    said = guest.attempt(f"{port} kiosk doctor")[1]
+    guest.run("systemctl stop serial-getty@ttyS0")
+    assert re.search("warn port +/dev/ttyS0 is a Linux console", said)
 
 
 def test_the_journal_has_a_line_for_each_event_and_no_code(guest):
