@@ -50,8 +50,12 @@ class KeyTranslator:
         if code in _SHIFTS | _CONTROLS | _ALTS:
             (self._modifiers.add if value == _PRESSED else self._modifiers.discard)(code)
             self._reader.feed(self._finish_alt_code() if code in _ALTS else "", at)
-        elif value == _PRESSED:
+        elif value == _PRESSED and (self._modifiers or code in KEYS):
             self._reader.feed(self._key_for(code), at)
+
+    def forget_held_keys(self) -> None:
+        """Their release may be among events that the kernel dropped."""
+        self._modifiers.clear()
 
     def _key_for(self, code: int) -> str:
         if self._modifiers & _CONTROLS:

@@ -51,7 +51,7 @@ class Interpreter:
 
     def next_steps(self, buffer: bytearray) -> list[Step]:
         """Use up the buffer as far as the next steps. A half-received command stays in it."""
-        while self._pass_over_payload(buffer):
+        while self.pass_over_payload(buffer):
             if lacked := self._model.lacks(bytes(buffer[:3])):
                 head, payload = Extent(2)
             else:
@@ -64,7 +64,7 @@ class Interpreter:
                 return steps
         return []
 
-    def _pass_over_payload(self, buffer: bytearray) -> bool:
+    def pass_over_payload(self, buffer: bytearray) -> bool:
         """Gives whether anything follows it."""
         taken = min(self._payload_left, len(buffer))
         del buffer[:taken]

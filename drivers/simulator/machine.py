@@ -179,13 +179,18 @@ class SimulatedPrinter:
         return self.model.buffer_bytes - len(self._buffer)
 
     @property
+    def _waits_for_room(self) -> bool:
+        """A wire that takes no time would overrun any printer, so it waits for one that works."""
+        is_instant = not (self._byte_seconds or self._stopped or self._is_hung)
+        return is_instant or Quirk.SMALL_BUFFER in self.model.quirks
+
+    @property
     def _holds_the_line(self) -> bool:
-        is_full = Quirk.SMALL_BUFFER in self.model.quirks and not self._room
-        return is_full or Fault.HELD_LINE in self._faults
+        return Fault.HELD_LINE in self._faults or (not self._room and self._waits_for_room)
 
     def _next_run(self) -> bytes:
         run = self._wire[0][1]
-        if Quirk.SMALL_BUFFER in self.model.quirks:
+        if len(run) > self._room and self._waits_for_room:
             run = run[: self._room]
         return run[: self._byte_trap[0] - self.bytes_received] if self._byte_trap else run
 
@@ -261,7 +266,10 @@ class SimulatedPrinter:
         return self._cutter_error or not self._faults.isdisjoint(_STOPS_THE_MECHANISM)
 
     def _start_step(self) -> None:
-        if self._step_ends_at < math.inf or self._stopped or self._is_hung:
+        if self._stopped or self._is_hung:
+            return
+        self._interpreter.pass_over_payload(self._buffer)  # a picture prints as it arrives
+        if self._step_ends_at < math.inf:
             return
         if not self._steps:
             self._steps.extend(self._interpreter.next_steps(self._buffer))

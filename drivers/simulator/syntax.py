@@ -6,6 +6,7 @@ from typing import NamedTuple
 _TEXT = re.compile(rb"[\x20-\xff]+")
 _DLE, _ESC, _FS, _GS = b"\x10", b"\x1b", b"\x1c", b"\x1d"
 _LONGEST_HEAD = 16
+_LONGEST_LIST = 260
 
 
 def _each(escape: bytes, names: bytes, length: int) -> dict[bytes, int]:
@@ -73,10 +74,9 @@ def extent_of(buffer: bytearray) -> Extent:
             return Extent(end)
         case b"\x1dk" if head[2] >= 65:
             return Extent(4 + head[3])
-        case b"\x1dk":
-            return Extent(buffer.find(0, 3) + 1 or len(buffer) + 1)
-        case b"\x1bD":
-            return Extent(buffer.find(0, 2) + 1 or len(buffer) + 1)
+        case b"\x1dk" | b"\x1bD":  # up to a NUL
+            start = 3 if head.startswith(_GS) else 2
+            return Extent(buffer.find(0, start, _LONGEST_LIST) + 1 or _LONGEST_LIST)
         case b"\x10\x14" | b"\x1b\x1d":
             return Extent(_LENGTHS.get(head[:3], 3))
     return Extent(_LENGTHS.get(head[:3]) or _LENGTHS.get(head[:2], 2))

@@ -23,7 +23,7 @@ from kiosk.ledger.terminal import terminal_state
 
 log = logging.getLogger(__name__)
 
-_BUFFER_SPARE = 100  # for the questions that travel with a job
+_BUFFER_SPARE = 80  # for the questions that travel with a job
 _STATES = {Delivery.ACKNOWLEDGED: State.PRINTED, Delivery.UNACKNOWLEDGED: State.SENT}
 
 

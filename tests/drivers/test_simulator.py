@@ -97,8 +97,8 @@ def test_an_epson_feeds_by_half_dots_until_told_otherwise():
 
 
 @pytest.mark.parametrize("style", ["bitImageRaster", "graphics", "bitImageColumn"])
-@pytest.mark.parametrize("kind", [Kind.BY_ID, Kind.STATUS_ONLY])
-def test_another_programs_pictures_and_commands_leave_no_stray_text(style, kind):
+@pytest.mark.parametrize(("kind", "baud"), [(Kind.BY_ID, None), (Kind.STATUS_ONLY, 115200)])
+def test_another_programs_pictures_and_commands_leave_no_stray_text(style, kind, baud):
     script = Dummy()
     script.hw("INIT")
     script.set(
@@ -120,7 +120,9 @@ def test_another_programs_pictures_and_commands_leave_no_stray_text(style, kind)
     script._raw(b"\x1dL((\x1dW@A\x1b$AA\x1bRA\x1d8L\x02\x00\x00\x000A")
     script._raw(b"\x1b&\x03AB" + b"\x01xxx" * 2 + b"\x1cq\x01\x01\x00\x01\x00" + b"x" * 8)
     script.textln("The end")
-    printer = instant(kind=kind)
+    time = [0]
+    printer = SimulatedPrinter(lambda: time[0], Model(find_profile("default"), kind), baud, 80)
     printer.write(script.output)
+    time[0] = 100
     assert set(printer.paper.lines) - {""} == {"[picture]", "The end"}
     assert printer.bytes_buffered == 0

@@ -156,12 +156,13 @@ def test_a_listing_left_open_keeps_the_log_bounded(ledger):
         for index in range(1500):
             sell(ledger, index)
     with start_kiosk("tickets") as listing:
+        listing.stdout.readline()  # the heading
         listing.stdout.readline()  # and then, like `less`, it reads no more
         for index in range(1500, 2000):
             sell(ledger, index)
         assert listing.poll() is None
         assert ledger.paths.sidecars[0].stat().st_size < 5_000_000
-        assert len(listing.stdout.readlines()) == 1500
+        assert len(listing.stdout.readlines()) == 1499
 
 
 def test_the_log_shrinks_again_after_a_long_read(ledger):
