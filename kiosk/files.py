@@ -69,3 +69,23 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+class FileFlag:
+    """A fact that holds for as long as its file exists."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __str__(self) -> str:
+        return str(self._path)
+
+    def is_set(self) -> bool:
+        return self._path.exists()
+
+    def set(self) -> None:
+        make_folder(self._path.parent)
+        os.close(open_private(self._path, os.O_WRONLY))
+
+    def clear(self) -> None:
+        self._path.unlink(missing_ok=True)

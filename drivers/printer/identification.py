@@ -10,6 +10,7 @@ from drivers.printer.channel import ANSWER_SECONDS, Channel
 from drivers.printer.traits import Kind, Traits
 
 _CUTTER_BIT = 0x02
+_HUNG_SECONDS = 2.0  # longer than any last feed and cut
 _MODELS_AT_180_DPI = (b"TM-T88", b"TM-T70", b"TM-T90")
 
 
@@ -19,7 +20,7 @@ class Hung(Exception):
 
 async def identify_by_harmless_questions(channel: Channel) -> Traits:
     """For a cable on which `GS I` and `GS r` might hang the printer."""
-    has_automatic_status = await _has_automatic_status(channel)
+    has_automatic_status = await _has_automatic_status(channel, channel.prompt_seconds)
     channel.write(protocol.RESET)
     return Traits(Kind.STATUS_ONLY, has_automatic_status=has_automatic_status)
 
@@ -39,7 +40,7 @@ async def identify(channel: Channel, is_slow: bool) -> Traits:
     )
     has_automatic_status = bool(channel.automatic_statuses)
     may_be_hung = has_automatic_status and kind is Kind.STATUS_ONLY and channel.port.baud
-    if may_be_hung and not await _has_automatic_status(channel):
+    if may_be_hung and not await _has_automatic_status(channel, _HUNG_SECONDS):
         raise Hung
 
     # The maker comes first: by its answer or its absence, any earlier owner's replies are in.
@@ -59,8 +60,8 @@ async def identify(channel: Channel, is_slow: bool) -> Traits:
     return Traits(kind, has_cutter, has_automatic_status, dpi)
 
 
-async def _has_automatic_status(channel: Channel) -> bool:
+async def _has_automatic_status(channel: Channel, seconds: float) -> bool:
     channel.automatic_statuses = 0
     return await channel.ask(
-        protocol.AUTOMATIC_STATUS_ON, lambda: channel.automatic_statuses, channel.prompt_seconds
+        protocol.AUTOMATIC_STATUS_ON, lambda: channel.automatic_statuses, seconds
     )

@@ -9,6 +9,7 @@ alarm: a question left in that buffer, which the printer answers the moment that
 
 import math
 from enum import Enum, auto
+from typing import Protocol
 
 from drivers.printer import protocol
 from drivers.printer.backoff import Backoff
@@ -23,6 +24,16 @@ from drivers.printer.traits import Kind, Traits
 
 _QUICKEST_RESTART_SECONDS = 1.5
 _NEARLY_FULL = 0.9
+
+
+class Flag(Protocol):
+    """One fact that outlasts the program. As text, it says where it is kept."""
+
+    def is_set(self) -> bool: ...
+
+    def set(self) -> None: ...
+
+    def clear(self) -> None: ...
 
 
 class Delivery(Enum):
@@ -54,14 +65,15 @@ class Printer:
     _status: StatusReader
     _job: SentJob  # in JOB_SENT
 
-    def __init__(self, port: Port, answers: bool, mm_per_second: float) -> None:
+    def __init__(self, port: Port, answers: bool, mm_per_second: float, has_hung: Flag) -> None:
+        """A printer that we have hung looks like one that can't acknowledge, so we remember it."""
         self.port = port
         self.mm_per_second = mm_per_second
         self.condition = Condition.CHECKING
         self.traits = self._least_traits = Traits(Kind.STATUS_ONLY if answers else Kind.MUTE)
         self._phase = Phase.DISCONNECTED
         self._backoff = Backoff()
-        self._has_hung = False
+        self.has_hung = has_hung
         self._acknowledged_late = False
         self._why_unplugged = ""
         self._give_up_at = math.inf
@@ -70,7 +82,8 @@ class Printer:
     def is_on_too_few_wires(self) -> bool:
         """Whether it mustn't be asked the questions that wait for a modem line."""
         is_connected = self._phase is not Phase.DISCONNECTED
-        return self._has_hung or (is_connected and not self._channel.link.wiring.lets_it_reply)
+        lacks_wires = is_connected and not self._channel.link.wiring.lets_it_reply
+        return lacks_wires or self.has_hung.is_set()
 
     async def check(self, at_once: bool = True) -> Condition:
         """Unless `at_once`, a printer with a lasting fault is asked only now and then."""
@@ -124,6 +137,8 @@ class Printer:
         advice = f"{condition.value} ({self.port.name}{why}). {condition.remedy}".rstrip()
         if condition is Condition.SILENT and self.port.baud:
             advice += f" Check that printer.baud ({self.port.baud}) matches its self-test page."
+        if condition is Condition.HUNG:
+            advice += f" With a new cable or printer, delete {self.has_hung}."
         return advice
 
     def _enter(self, phase: Phase) -> None:
@@ -192,9 +207,10 @@ class Printer:
             if self._can_be_identified():
                 self.traits = await self._find_traits(is_slow)
         except Hung:
-            condition = await self._status.read()
-            self._has_hung |= condition.online
-            return Condition.HUNG if condition.online else condition
+            if not (condition := await self._status.read()).online:
+                return condition
+            self.has_hung.set()
+            return Condition.HUNG
         self._enter(Phase.IDLE)
         return await self._status.read()
 
@@ -202,10 +218,10 @@ class Printer:
         if not self.is_on_too_few_wires:
             return await identify(self._channel, is_slow)
         traits = await identify_by_harmless_questions(self._channel)
-        if self._has_hung and self._channel.in_order:  # it was only slow
-            self._has_hung = False
+        if self.has_hung.is_set() and self._channel.in_order:  # it was only slow
+            self.has_hung.clear()
             return await self._find_traits(is_slow=True)
-        if self._has_hung and not traits.has_automatic_status:
+        if self.has_hung.is_set() and not traits.has_automatic_status:
             raise Hung
         return traits
 

@@ -17,6 +17,7 @@ from drivers.printer.link import Port
 from drivers.printer.profiles import Profile, find_profile, profile_names
 from kiosk.cli.ledgers import Ledgers
 from kiosk.errors import UsageError
+from kiosk.files import FileFlag
 from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.store import Ledger
 from kiosk.lottery.terms import Prize, Terms
@@ -117,7 +118,10 @@ class Setup:
         from kiosk.selling.press import Press
         from kiosk.selling.seller import Seller
 
-        printer = Printer(port, self.settings.printer.status, self.settings.printer.mm_per_second)
+        wanted = self.settings.printer
+        hang = f"printer-hung-{wanted.driver}-{wanted.flow_control}"  # other settings may mend it
+        has_hung = FileFlag(self.settings.state_dir / hang)
+        printer = Printer(port, wanted.status, wanted.mm_per_second, has_hung)
         press = Press(printer, self.encoder(), ledger)
         keeper = MirrorKeeper(self.ledgers.connection())
         return Seller(self.policy, self.layout, ledger, press, keeper, random, tear_off)

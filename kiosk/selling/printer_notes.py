@@ -27,6 +27,8 @@ def warnings(press: Press) -> Iterator[str]:
             "to acknowledge, which could hang it. To have tickets confirmed, use a full null-modem "
             'cable, or set the printer to XON/XOFF and printer.flow_control = "xonxoff".'
         )
+    if printer.has_hung.is_set():
+        yield f"It has hung before. With a new cable, delete {printer.has_hung} and restart."
     if press.encoder.may_leave_the_end_inside(traits):
         yield (
             "Forms get no feed to a tear bar. With no cutter, leave 30 mm blank at the foot of "

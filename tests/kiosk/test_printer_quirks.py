@@ -150,9 +150,11 @@ def test_a_cable_that_only_looks_full_stops_sales_until_a_power_cycle(open_shop,
     for _ in range(2):
         with pytest.raises(NotReady, match="null-modem"):
             shop.order()
+        shop.restart()
     shop.printer.cause(Fault.POWER_OFF)
     shop.printer.mend()
     assert shop.came_out_whole(shop.order().ticket)
+    assert "printer-hung" in inspection(shop).warnings[1]
 
 
 def test_nothing_follows_a_question_of_identity_until_it_is_answered(open_shop):

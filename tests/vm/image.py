@@ -66,6 +66,7 @@ def build_disk(disk):
         "etc/pip.conf": "[global]\nno-index = true\nfind-links = /wheels\n",
         "etc/sudoers.d/owner": "owner ALL=(ALL) NOPASSWD: ALL\n",
         "etc/fstab": "/dev/vda / ext4 defaults 0 0\n",
+        "usr/lib/systemd/journald.conf.d/40-as-on-a-pi.conf": "[Journal]\nStorage=volatile\n",
         "etc/hostname": "guest\n",
         "etc/hosts": "127.0.0.1 localhost guest\n",
         "etc/systemd/system/agent.service": AGENT_UNIT,

@@ -81,7 +81,7 @@ def test_a_release_that_cannot_start_locks_nothing(guest):
 
 
 def test_the_installer_warns_then_starts_the_service(guest):
-    guest.run("journalctl --relinquish-var && rm -r /var/log/journal /run/systemd/journal/flushed")
+    assert guest.run("find /var/log -name '*.journal'") == ""
     assert "The way in is then SSH" in guest.sudo("make install")
     assert guest.service("ActiveState") == "active"
     assert guest.run(f"ps -o user:20= -p {guest.service('MainPID')}") == "lottery-kiosk"
