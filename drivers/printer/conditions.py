@@ -52,7 +52,8 @@ _REMEDIES = {
     Condition.OFFLINE: "Check its paper and cover, and that its feed button is free.",
     Condition.SILENT: "Check its power and cable. If it cannot report status, set "
     "printer.status = false.",
-    Condition.HELD: "Check its power, paper and cover, and printer.flow_control.",
+    Condition.HELD: "Check its power, paper and cover, and printer.flow_control. After a jam, "
+    "switch it off and on.",
     Condition.STALLED: "Check its paper, or switch it off and on.",
     Condition.HUNG: "Switch it off and on. To end this for good, use a full null-modem cable, or "
     'set the printer to XON/XOFF and printer.flow_control = "xonxoff".',

@@ -184,7 +184,7 @@ class Printer:
         return None
 
     def _set_alarm(self) -> None:
-        in_order = b"" if self.is_on_too_few_wires else protocol.ASK_IN_ORDER
+        in_order = protocol.ASK_IN_ORDER if self.traits.kind.acknowledges else b""
         self._channel.write(protocol.AUTOMATIC_STATUS_ON + in_order)
         self._enter(Phase.ALARM_SET)
 

@@ -20,6 +20,13 @@ _DRAIN_SECONDS = 0.05
 _RETRY_CUT_SECONDS = 1.0
 _CALLS_PER_SEARCH = 8
 _ROUTINE = (Query.PRINTER, Query.PAPER)
+_TELLTALES = {
+    Condition.COVER_OPEN: (Query.OFFLINE_CAUSE,),
+    Condition.PAPER_OUT: (Query.OFFLINE_CAUSE, Query.PAPER),
+    Condition.CUTTER_JAM: (Query.OFFLINE_CAUSE, Query.ERROR_CAUSE),  # never cut with the cover open
+    Condition.HOT: (Query.ERROR_CAUSE,),
+    Condition.ERROR: (Query.ERROR_CAUSE, Query.OFFLINE_CAUSE),
+}
 
 
 class StatusReader:
@@ -67,7 +74,7 @@ class StatusReader:
 
     def _telltale(self) -> Query | None:
         """The one query whose answer must change before a stopped printer can go on."""
-        for query in (Query.OFFLINE_CAUSE, Query.PAPER, Query.ERROR_CAUSE, Query.PRINTER):
+        for query in _TELLTALES.get(diagnose(self._answers), ()):
             if not diagnose({query: self._answers.get(query, 0)}).online:
                 return query
         return None

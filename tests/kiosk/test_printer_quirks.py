@@ -101,6 +101,14 @@ def test_a_cutter_jammed_all_night_can_still_be_told_to_go_on(open_shop, kind):
     assert shop.came_out_whole(shop.order().ticket)
 
 
+def test_a_jam_that_comes_while_the_head_cools_is_not_taken_for_heat(shop):
+    for fault in (Fault.HOT_HEAD, Fault.CUTTER_JAM):
+        shop.printer.cause(fault)
+        shop.wait(3)
+    shop.printer.mend()
+    assert shop.seconds_until_selling() <= 5
+
+
 def test_a_printer_that_was_off_all_night_is_back_within_seconds(shop):
     shop.order()
     shop.printer.cause(Fault.POWER_OFF)
@@ -147,6 +155,9 @@ def test_three_wires_are_never_asked_what_would_hang_the_printer(open_shop):
 def test_a_cable_that_only_looks_full_stops_sales_until_a_power_cycle(open_shop, monkeypatch):
     monkeypatch.setattr("drivers.printer.link.Wiring.lets_it_reply", True)
     shop = open_shop(quirks=[Quirk.THREE_WIRES])
+    shop.printer.cause(Fault.COVER_OPEN)
+    shop.wait(3)
+    shop.printer.mend()
     for _ in range(2):
         with pytest.raises(NotReady, match="null-modem"):
             shop.order()
