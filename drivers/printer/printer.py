@@ -240,7 +240,7 @@ class Printer:
             self.condition = condition
 
     async def _is_worth_asking(self) -> bool:
-        if await self._channel.has_news() or self._backoff.is_due(self._room_for_polls()):
+        if self._backoff.is_due(self._room_for_polls()) or await self._channel.has_news():
             return True
         is_unwatched = now() > self._backoff.polled_at + _QUICKEST_RESTART_SECONDS
         if self._phase is Phase.JOB_SENT and is_unwatched:
