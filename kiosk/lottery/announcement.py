@@ -64,14 +64,21 @@ def _count_of_main_numbers(gaps: list[str], count: int) -> int:
     for before, gap in enumerate(gaps, 1):
         if _EXTRA_BALL.search(gap):
             return before
-    kinds = [re.sub(r"[\n\t]+", "\n", re.sub("[ \r]", "", gap)) for gap in gaps]
-    kinds = [kind.strip() or kind for kind in kinds]
+    kinds = list(map(_kind_of, gaps))
     for before in range(max(count - _MOST_EXTRA_BALLS, count // 2 + 1), count):
-        others = {*kinds[: before - 1], *kinds[before:]}
-        is_end_of_list = others == {","} and kinds[before - 1].lstrip(",") in ("and", "&")
-        if len(others) == 1 and kinds[before - 1] not in others and not is_end_of_list:
+        kind, others = kinds[before - 1], {*kinds[: before - 1], *kinds[before:]}
+        is_end_of_list = others == {","} and kind.lstrip(",") in ("and", "&")
+        is_careless = len(others) > 1 and kind in ("", ",", "-")
+        if kind not in others and not is_end_of_list and not is_careless:
             return before
     return count
+
+
+def _kind_of(gap: str) -> str:
+    """Spaces make no difference, except around a dash."""
+    if marks := "".join(gap.split()):
+        return " - " if marks == "-" != gap else marks
+    return "\n" if "\n" in gap or "\t" in gap else ""
 
 
 def _require_ball(gap: str, word: str, terms: Terms) -> None:

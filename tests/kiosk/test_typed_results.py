@@ -59,6 +59,8 @@ def test_a_ball_that_is_set_apart_is_never_a_main_number(ending):
         ("", "not 0"),
         ("3 10 28 32 37 53 19", "not 7"),
         ("8-13-25-38-41 42", "set apart"),
+        ("8-13-25-38-41 - 42", "set apart"),
+        ("8, 13 25 38 41 - 42", "set apart"),
         ("8 13 25 38 - 4 11", "4 11 is set apart"),
         ("1 2 3 4 5 54", "54 is not"),
         ("1 2 3 4 5 05", "twice"),
