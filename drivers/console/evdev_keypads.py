@@ -67,8 +67,6 @@ class Keypads:
                 for event in device.read():
                     if event.type == ecodes.EV_KEY:
                         translator.take(event.code, event.value, event.timestamp())
-                    elif (event.type, event.code) == (ecodes.EV_SYN, ecodes.SYN_DROPPED):
-                        translator.forget_held_keys()
             except BlockingIOError:
                 pass
             except OSError:

@@ -8,6 +8,7 @@ from drivers.console.keys import BACKSPACE, ENTER, MENU, RETURN, SHIFTED_DIGITS
 from drivers.console.scans import ScanReader
 
 _PRESSED, _REPEATED = 1, 2
+_STUCK_SECONDS = 0.5
 
 _NAVIGATION = ("INSERT", "END", "DOWN", "PAGEDOWN", "LEFT", None, "RIGHT", "HOME", "UP", "PAGEUP")
 _KEYS_BY_NAME = {
@@ -43,19 +44,19 @@ class KeyTranslator:
         self._reader = reader
         self._modifiers: set[int] = set()
         self._alt_code = ""
+        self._last_event_at = 0.0
 
     def take(self, code: int, value: int, at: float) -> None:
         if value == _REPEATED:
             return
+        if abs(at - self._last_event_at) > _STUCK_SECONDS:
+            self._modifiers &= _SHIFTS  # a stuck Ctrl or Alt must not put the keypad out of use
+        self._last_event_at = at
         if code in _SHIFTS | _CONTROLS | _ALTS:
             (self._modifiers.add if value == _PRESSED else self._modifiers.discard)(code)
             self._reader.feed(self._finish_alt_code() if code in _ALTS else "", at)
         elif value == _PRESSED and (self._modifiers or code in KEYS):
             self._reader.feed(self._key_for(code), at)
-
-    def forget_held_keys(self) -> None:
-        """Their release may be among events that the kernel dropped."""
-        self._modifiers.clear()
 
     def _key_for(self, code: int) -> str:
         if self._modifiers & _CONTROLS:

@@ -6,7 +6,7 @@ from kiosk.ledger import credit, pin
 from kiosk.ledger.credit import credit_of
 from tests.support.commands import kiosk, kiosk_process
 from tests.support.console import Console
-from tests.support.keyboard import Keyboard, alt_codes, french, plain
+from tests.support.keyboard import Keyboard, alt_codes, ecodes, french, plain
 from tests.support.rig import codes_on
 from tests.support.terminal import Terminal
 
@@ -108,11 +108,20 @@ def test_quick_fingers_a_000_key_a_phone_pad_and_auto_repeat_are_no_scan(console
     keypad = Keyboard(console)
     keypad.type("KP2", "KPENTER", "KP1", pause=0.04, then_wait=0.1)
     keypad.type("KP0", "KP0", "KP0", pause=0.004, then_wait=0.1)
-    console.shop.loop.call_soon(keypad.translator.take, 82, 2, console.shop.loop.time())
+    console.shop.loop.call_soon(keypad.translator.take, ecodes.KEY_KP0, 2, console.shop.loop.time())
     console.shop.wait(0.1)
     assert "bet: 1000_" in console.text
     keypad.type("LEFTSHIFT+8", "1", "LEFTSHIFT+3", "3", "LEFTSHIFT+3", pause=0.07)
     assert [ticket.number % 10 for ticket in console.shop.tickets] == [1, 3]
+
+
+@pytest.mark.parametrize("stuck", [ecodes.KEY_LEFTCTRL, ecodes.KEY_LEFTALT])
+def test_a_stuck_modifier_leaves_the_keypad_working(console, stuck):
+    keypad = Keyboard(console)
+    console.shop.loop.call_soon(keypad.translator.take, stuck, 1, console.shop.loop.time())
+    console.shop.wait(1)
+    keypad.type("KP7")
+    assert "Your choice: 7_" in console.text
 
 
 def test_the_real_console_outlives_a_scan_that_ends_with_ctrl_c():
