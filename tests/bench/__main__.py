@@ -7,6 +7,7 @@ from tests.bench import console, ledger, paper, upgrade
 
 QUICK = {
     "cut": paper.order_to_cut,
+    "cutter": paper.doubtful_cutter,
     "command": paper.whole_command,
     "batch": paper.batch,
     "keys": console.key_to_screen,

@@ -38,11 +38,22 @@ def echo_milliseconds(terminal, count=400):
     return quantiles(times, n=100)[-1]
 
 
+def scan_milliseconds(terminal, rig):
+    terminal.press("1\r1\r")
+    terminal.sees("Please take")
+    began = time.monotonic()
+    terminal.press(f"{codes_on(rig.lines)[-1]}\r")
+    terminal.sees("still to come")
+    return (time.monotonic() - began) * 1000
+
+
 def key_to_screen():
     heading("Key to screen, 99th percentile")
     with scratch_kiosk() as rig, Terminal(command=COMMAND) as terminal:
         terminal.sees("Printer ready")
         figure("at the menu", echo_milliseconds(terminal), "{:.1f} ms", 10)
+        scan = median(scan_milliseconds(terminal, rig) for _ in range(9))
+        figure("a scan, from its last key to the verdict (median)", scan, "{:.0f} ms")
         rig.do(rig.printer.cause_after, Fault.HOT_HEAD, 100)
         terminal.press("1\r5\r")
         terminal.sees("Printing")

@@ -12,7 +12,7 @@ from statistics import median
 from drivers.printer.encoder import Encoder
 from drivers.printer.profiles import find_profile
 from drivers.printer.sheet import Sheet
-from drivers.printer.traits import Traits
+from drivers.printer.traits import Kind, Traits
 from drivers.simulator.machine import SimulatedPrinter
 from drivers.simulator.model import Model
 from tests.bench.tools import COMMAND, figure, heading, scratch_kiosk, seconds_to_run
@@ -102,6 +102,20 @@ def order_to_cut():
         )
         figure("bytes on the wire", size, "{:.0f}", targets[3])
         figure("this disk's sync", sync * 1000, "{:.2f} ms")
+
+
+def doubtful_cutter():
+    heading("Enter to cut: five rows at 9600 baud, on a printer that doesn't say if it cuts")
+    for name, variables in {
+        "by default": {},
+        "with cut = true": {"KIOSK_PRINTER__CUT": "1"},
+    }.items():
+        options = {"kind": Kind.IN_ORDER, "baud": 9600, "mm_per_second": MM_PER_SECOND}
+        with scratch_kiosk(variables, **options) as rig:
+            ours, _ = time_the_kiosk(rig, 5)
+            lines = "\n".join(rig.pieces[-1].lines).rstrip().split("\n")
+            script = time_the_script(rig, 9600, "plain", lines)
+        figure(f"to the unchecked script, {name}", ours / script, "{:.3f}x")
 
 
 def whole_command():
