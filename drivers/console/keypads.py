@@ -2,6 +2,9 @@
 
 import asyncio
 import os
+import termios
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from drivers.console.keys import KeyDecoder
 from drivers.console.scans import ScanReader
@@ -31,12 +34,27 @@ async def read_terminal(descriptor: int, reader: ScanReader) -> None:
 
 
 class LineReader:
-    """Lines from a pipe or file, in bounded memory: a line is cut soon after `limit` bytes."""
+    """Lines from a pipe, file or plain terminal, each cut soon after `limit` bytes."""
 
     def __init__(self, descriptor: int, limit: int) -> None:
         self._descriptor = descriptor
         self._limit = limit
         self._unread = b""
+
+    @contextmanager
+    def unseen(self) -> Iterator[None]:
+        """Stop a terminal from showing what is typed."""
+        if not os.isatty(self._descriptor):
+            yield
+            return
+        modes = termios.tcgetattr(self._descriptor)
+        quiet = [*modes[:3], modes[3] & ~termios.ECHO, *modes[4:]]
+        termios.tcsetattr(self._descriptor, termios.TCSANOW, quiet)
+        try:
+            yield
+        finally:
+            with suppress(termios.error):  # it may be gone
+                termios.tcsetattr(self._descriptor, termios.TCSANOW, modes)
 
     async def read_line(self) -> str | None:
         while b"\n" not in self._unread:

@@ -68,7 +68,7 @@ def front_end(
         _deafen_console()
     with ExitStack() as stack:
         lines = LineReader(_STDIN, limit=4 * LONGEST_LINE)
-        visit: Visit = Transcript(lines.read_line, sys.stdout, demo)
+        visit: Visit = Transcript(lines.read_line, sys.stdout, demo, lines.unseen)
         if os.isatty(_STDIN) and os.isatty(_STDOUT):
             with suppress(UnusableTerminal):
                 screen = stack.enter_context(curses_screen())

@@ -1,6 +1,7 @@
 """The front end for pipes: plain lines out, and a line in for each answer."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TextIO
 
 from drivers.console.keys import MENU
@@ -22,11 +23,16 @@ from kiosk.text import inert
 
 class Transcript(Visit):
     def __init__(
-        self, read_line: Callable[[], Awaitable[str | None]], output: TextIO, demo: bool
+        self,
+        read_line: Callable[[], Awaitable[str | None]],
+        output: TextIO,
+        demo: bool,
+        unseen: Callable[[], AbstractContextManager[None]] = nullcontext,
     ) -> None:
         super().__init__(demo)
         self._read_line = read_line
         self._output = output
+        self._unseen = unseen
 
     def begin(self, title: str, play_money: bool = False) -> None:
         self.say("", f"== {title} ==  PLAY MONEY" if play_money else f"== {title} ==")
@@ -42,13 +48,10 @@ class Transcript(Visit):
             self.say("---------- DEMO paper ----------", *lines, "-" * 32)
 
     async def ask(self, question: Question) -> str:
-        self._write(question.prompt)
-        answer = ""
-        while not answer:
-            if (line := await self._read_line()) is None:
-                self.say("")
-                raise InputEnded
-            answer = line.strip() + (OVERFLOW if len(line) > LONGEST_LINE else "")
+        is_private = question.secret or question.takes_scans
+        with self._unseen() if is_private else nullcontext():
+            self._write(question.prompt)
+            answer = await self._read_answer()
         self.say(inert(question.once_answered(answer)).replace(HIDDEN, "*"))
         if answer == MENU:
             raise Left
@@ -64,6 +67,13 @@ class Transcript(Visit):
 
     async def wait(self, words: str, work: Awaitable[T], keep_keys: bool = False) -> T:
         return await work
+
+    async def _read_answer(self) -> str:
+        while (line := await self._read_line()) is not None:
+            if answer := line.strip() + (OVERFLOW if len(line) > LONGEST_LINE else ""):
+                return answer
+        self.say("")
+        raise InputEnded
 
     def _write(self, text: str) -> None:
         try:

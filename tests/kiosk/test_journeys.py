@@ -100,9 +100,20 @@ def test_a_lost_terminal_ends_the_program_cleanly():
         assert terminal.exit_code() == 0
 
 
-def test_a_terminal_that_cannot_move_its_cursor_gets_the_transcript():
+def test_a_terminal_that_cannot_move_its_cursor_gets_the_transcript_and_echoes_no_pin():
+    kiosk("pin", stdin="2468")
     with Terminal(term="dumb") as terminal:
-        terminal.sees("== Lottery kiosk ==")
+        terminal.sees("== Lottery kiosk ==", "Your choice:")
+        terminal.press("9\r")
+        terminal.sees("Your choice: 9", "PIN:")
+        terminal.press("2468\r")
+        terminal.sees("Recent tickets")
+        assert b"2468" not in terminal.everything_shown
+        terminal.press("*\r")
+        terminal.sees("Your choice: * * == Lottery kiosk ==")
+        terminal.press("\x04")
+        assert terminal.exit_code() == 0
+        assert termios.tcgetattr(terminal.far_end) == terminal.modes_before
 
 
 def test_a_person_confirms_a_payment_and_the_code_is_not_shown(configure):
