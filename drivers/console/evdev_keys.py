@@ -37,6 +37,7 @@ _WITH_CONTROL = {ecodes.KEY_J: ENTER, ecodes.KEY_M: RETURN}
 _SHIFTS = {ecodes.KEY_LEFTSHIFT, ecodes.KEY_RIGHTSHIFT}
 _CONTROLS = {ecodes.KEY_LEFTCTRL, ecodes.KEY_RIGHTCTRL}
 _ALTS = {ecodes.KEY_LEFTALT, ecodes.KEY_RIGHTALT}
+_MODIFIERS = _SHIFTS | _CONTROLS | _ALTS
 
 
 class KeyTranslator:
@@ -52,7 +53,7 @@ class KeyTranslator:
         if abs(at - self._last_event_at) > _STUCK_SECONDS:
             self._modifiers &= _SHIFTS  # a stuck Ctrl or Alt must not put the keypad out of use
         self._last_event_at = at
-        if code in _SHIFTS | _CONTROLS | _ALTS:
+        if code in _MODIFIERS:
             (self._modifiers.add if value == _PRESSED else self._modifiers.discard)(code)
             self._reader.feed(self._finish_alt_code() if code in _ALTS else "", at)
         elif value == _PRESSED and (self._modifiers or code in KEYS):

@@ -24,6 +24,7 @@ _SHIFTED = f"[{re.escape(SHIFTED_DIGITS)}]"
 # More digits than a PIN or a ticket number has. A French layout types them with Shift.
 _LONG_NUMBER = re.compile(f"[0-9]{{13,}}|{_SHIFTED}{{13,}}")
 _ALT_CODES = re.compile("(?:00?[0-9]{2}){13,}")  # a terminal passes Alt+052 on as 052
+_ON_NO_KEYPAD = set(SHIFTED_DIGITS) - {MENU, "#"}
 _UNSHIFT = str.maketrans(SHIFTED_DIGITS, "0123456789")
 _ENTERS = str.maketrans({RETURN: ENTER, "#": ENTER})
 
@@ -63,7 +64,7 @@ class ScanReader(ABC):
 
     @property
     def _gap(self) -> float:
-        has_odd_key = not set(self._burst).isdisjoint(set(SHIFTED_DIGITS) - {MENU, "#"})
+        has_odd_key = not _ON_NO_KEYPAD.isdisjoint(self._burst)
         is_scan = has_odd_key or len(self._burst) > _MOST_KEYS_ROLLED + 1
         is_ended = self._burst.endswith((RETURN, ENTER))
         return _GAP_IN_A_SCAN_SECONDS if is_scan and not is_ended else _GAP_SECONDS
@@ -131,6 +132,6 @@ class TerminalScanReader(ScanReader):
 
 
 def _as_digits(number: str) -> str:
-    if _ALT_CODES.fullmatch(number) and len(number) > 32:
+    if _ALT_CODES.fullmatch(number):
         return re.sub("00?([0-9]{2})", lambda code: chr(int(code[1])), number)
     return number.translate(_UNSHIFT)

@@ -80,10 +80,8 @@ class Printer:
 
     @property
     def is_on_too_few_wires(self) -> bool:
-        """Whether it mustn't be asked the questions that wait for a modem line."""
-        is_connected = self._phase is not Phase.DISCONNECTED
-        lacks_wires = is_connected and not self._channel.link.wiring.lets_it_reply
-        return lacks_wires or self.has_hung.is_set()
+        """Whether this connected printer mustn't be asked what waits for a modem line."""
+        return not self._channel.link.wiring.lets_it_reply or self.has_hung.is_set()
 
     async def check(self, at_once: bool = True) -> Condition:
         """Unless `at_once`, a printer with a lasting fault is asked only now and then."""

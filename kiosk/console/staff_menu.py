@@ -52,7 +52,7 @@ class StaffMenu:
         visit.show(Panel(["Staff only."]))
         await asyncio.to_thread(self._guard.require_no_lockout)
         typed = await visit.ask(Question("PIN: ", secret=True))
-        pin_hash = await self._working(lambda _: self._guard.admit(typed, ACTOR))
+        pin_hash = await self._one_moment(asyncio.to_thread(self._guard.admit, typed, ACTOR))
         if loss := self._seller.mirror_keeper.loss:  # a prize may look unpaid that isn't
             raise loss
         if trouble := self._seller.mirror_keeper.trouble:
@@ -97,7 +97,9 @@ class StaffMenu:
     async def _working(
         self, action: Callable[Concatenate[Ledger, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        work = asyncio.to_thread(action, self._ledger, *args, **kwargs)
+        return await self._one_moment(asyncio.to_thread(action, self._ledger, *args, **kwargs))
+
+    async def _one_moment(self, work: Awaitable[T]) -> T:
         return await self._visit.wait("One moment...", work, keep_keys=True)
 
     async def _list_recent(self) -> None:
@@ -190,4 +192,4 @@ class StaffMenu:
         raise _HandedOver
 
     async def _refresh(self) -> None:
-        await self._visit.wait("One moment...", self._seller.refresh(), keep_keys=True)
+        await self._one_moment(self._seller.refresh())

@@ -35,10 +35,13 @@ class Proposal:
     """A result that has been checked, but not yet recorded."""
 
     drawing: Drawing
-    numbers: list[int]
+    announced: Announcement
     reason: str | None
     replaces: Result | None
-    announced: Announcement
+
+    @property
+    def numbers(self) -> list[int]:
+        return sorted(self.announced.numbers)
 
 
 def results_of(books: Books, drawing: Drawing) -> list[Result]:
@@ -59,10 +62,9 @@ def standing_result(books: Books, drawing: Drawing) -> Result | None:
 
 def propose_result(books: Books, drawing_id: int, typed: str, reason: str | None) -> Proposal:
     announced = parse_announcement(typed, find_drawing(books, drawing_id).terms)
-    numbers = sorted(announced.numbers)
     drawing = closed_drawing(books, drawing_id)
     standing = standing_result(books, drawing)
-    if standing and standing.numbers == numbers:
+    if standing and standing.numbers == sorted(announced.numbers):
         raise Refused(f"Drawing {drawing.id} already has that result.")
     if standing and reason is None:
         raise Refused(
@@ -70,7 +72,7 @@ def propose_result(books: Books, drawing_id: int, typed: str, reason: str | None
             "A correction needs --reason."
         )
     reason = None if reason is None else checked_reason(reason)
-    return Proposal(drawing, numbers, reason, standing, announced)
+    return Proposal(drawing, announced, reason, standing)
 
 
 def tally_matches(books: Books, drawing: Drawing, numbers: list[int]) -> list[int]:

@@ -116,24 +116,20 @@ class Seller:
             if self._readiness.printer_obstacle():
                 advice = self._printer.advice_on(self._printer.condition)
                 return Inspection(False, advice, slip_obstacle)
-            words, warnings = (
-                printer_notes.abilities(self._press),
-                printer_notes.warnings(self._press),
-            )
-            return Inspection(True, words, slip_obstacle, tuple(warnings))
+            warnings = tuple(printer_notes.warnings(self._press))
+            return Inspection(True, printer_notes.abilities(self._press), slip_obstacle, warnings)
 
     async def copy_trouble(self) -> str | None:
         return await asyncio.to_thread(self.mirror_keeper.update)
 
-    async def refresh(self) -> None:
+    async def refresh(self, at_once: bool = True) -> None:
         async with self._turn:
-            await self._refresh_obstacles()
+            await self._refresh_obstacles(at_once)
 
     async def watch(self) -> None:
         """Notice faults and mends while nobody is ordering."""
         while True:
-            async with self._turn:
-                await self._readiness.survey(ask_printer=not self._stopping, at_once=False)
+            await self.refresh(at_once=False)
             online = self._printer.condition.online
             await asyncio.sleep(_READY_POLL_SECONDS if online else _FAULT_POLL_SECONDS)
 
@@ -153,8 +149,8 @@ class Seller:
         if self._stopping:
             raise NotReady("The kiosk is stopping.")
 
-    async def _refresh_obstacles(self) -> Obstacles:
-        return await self._readiness.survey(ask_printer=not self._stopping)
+    async def _refresh_obstacles(self, at_once: bool = True) -> Obstacles:
+        return await self._readiness.survey(ask_printer=not self._stopping, at_once=at_once)
 
     async def _fill(self, order: Order, abandoned: Callable[[], bool]) -> Sale:
         await self._press.record()  # the first time, this makes the ledger, and so the salt
