@@ -11,7 +11,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from config.schema import Key, Section, Settings
+from config.lottery import TIER, Pot
+from config.schema import Settings
+from config.values import Key, Section
 
 INSTALLED_FILE = Path("/etc/lottery-kiosk/kiosk.toml")
 LARGEST_FILE = 100_000  # characters
@@ -31,6 +33,7 @@ def _allowed_values(model: type[BaseModel], section: Key = ()) -> Iterator[tuple
 
 
 ALLOWED = dict(_allowed_values(Settings))
+_IN_A_POT = {name: allowed for (name,), allowed in _allowed_values(Pot)}
 
 
 def settings_file(named: Path | None) -> Path | None:
@@ -100,7 +103,7 @@ def _lower_keys(
 ) -> dict[str, Any]:
     lowered = {}
     for name, value in table.items():
-        key = (*section, name.lower())
+        key = (*section, name.lower().replace(" ", "") if section == ("prizes",) else name.lower())
         _require_known(key, origin)
         if key in origins:
             raise SettingsError(f"{origin}: {_spelt(key)} is set twice. Keep one.")
@@ -111,9 +114,20 @@ def _lower_keys(
 
 
 def _require_known(key: Key, origin: str, is_variable: bool = False) -> None:
-    if key[0] == "prizes" and key[1:] and not re.fullmatch("0|[1-9][0-9]?", key[1]):
-        raise SettingsError(f"{origin}: {_spelt(key)} is not a prize. Use {ALLOWED['prizes',]}.")
-    if key in ALLOWED or key[0] == "prizes":
+    if key[:2] == ("sales", "bundles") and key[2:]:
+        if not re.fullmatch("[1-9][0-9]?", ".".join(key[2:])):
+            raise SettingsError(f"{origin}: {_spelt(key)} is no bundle. Use {ALLOWED[key[:2]]}.")
+        return
+    if key[0] == "prizes" and key[1:]:
+        if not TIER.fullmatch(key[1]):
+            raise SettingsError(f"{origin}: {_spelt(key)} is not a prize. Use {ALLOWED[key[:1]]}.")
+        if key[2:] and ".".join(key[2:]) not in _IN_A_POT:
+            raise SettingsError(
+                f"{origin}: {_spelt(key)} is not a setting. Use {', '.join(_IN_A_POT)}, as in "
+                '{ pot = "1000.00" }.'
+            )
+        return
+    if key in ALLOWED:
         return
     same_name = [known for known in ALLOWED if known[-1] == key[-1]]
     by_text = {".".join(known): known for known in ALLOWED}
@@ -140,6 +154,8 @@ def _explain(error: ValidationError, origins: dict[Key, str]) -> str:
     problem = first["ctx"]["error"] if first["type"] == "value_error" else "is not allowed"
     value = _shortened(json.dumps(first["input"], default=str, ensure_ascii=False))
     allowed = ALLOWED.get(key) or ALLOWED[key[:1]]
+    if key[0] == "prizes" and first["loc"][-1] in _IN_A_POT and first["type"] != "missing":
+        key, allowed = (*key, str(first["loc"][-1])), _IN_A_POT[str(first["loc"][-1])]
     return f"{origin}: {_spelt(key)} = {value} {problem}. Use {allowed}."
 
 

@@ -6,17 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, Field
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from config.values import ANY_CASE, Folder, Money, Text, Whole, listed, switch, whole
+from config.lottery import DrawingSettings, PrizeTable, SalesSettings, lottery_conflicts
+from config.values import ANY_CASE, Conflict, Folder, Section, Text, Whole, listed, switch, whole
 
 GameName = Annotated[Literal["high-low", "dice", "mini-lottery"], ANY_CASE]
-Key = tuple[str, ...]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
 class PrinterSettings(Section):
@@ -81,20 +77,6 @@ class MiniLotterySettings(Section):
     highest: Whole = whole(999, 1, 9999)
 
 
-class SalesSettings(Section):
-    row_price: Money | None = Field(default=None, description='an amount such as "1.00"')
-    currency: Text = Field(default="$", max_length=4, description="up to 4 plain characters")
-    require_credit: bool | None = switch(None)
-
-    @property
-    def needs_credit(self) -> bool:
-        return self.row_price is not None if self.require_credit is None else self.require_credit
-
-
-class Pot(Section):
-    pot: Money
-
-
 def _default_state_dir() -> Path:
     if from_systemd := os.environ.get("STATE_DIRECTORY"):
         return Path(from_systemd.split(":")[0])
@@ -117,6 +99,7 @@ class Settings(BaseSettings):
     seed_source: Annotated[Literal["random", "clock"], ANY_CASE] = Field(
         default="random", description='"random" or "clock"'
     )
+    name: Text = Field(default="", max_length=60, description="up to 60 plain characters")
     terminal: Text = Field(
         default="T1", min_length=1, max_length=16, description="1 to 16 plain characters"
     )
@@ -129,10 +112,12 @@ class Settings(BaseSettings):
     high_low: HighLowSettings = HighLowSettings()
     dice: DiceSettings = DiceSettings()
     mini_lottery: MiniLotterySettings = MiniLotterySettings()
+    drawing: DrawingSettings = DrawingSettings()
     sales: SalesSettings = SalesSettings()
-    prizes: dict[int, Money | Pot] = Field(
+    prizes: PrizeTable = Field(
         default={},
-        description='a count of matches = an amount such as "5.00" or { pot = "1000.00" }',
+        description='a count of matches, such as 3 or "5+bonus", = an amount such as "5.00" or '
+        '{ pot = "1000.00" }',
     )
 
     @property
@@ -150,7 +135,7 @@ class Settings(BaseSettings):
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return env_settings, init_settings  # the file's values arrive as arguments
 
-    def conflicts(self) -> Iterator[tuple[list[Key], str]]:
+    def conflicts(self) -> Iterator[Conflict]:
         """Settings that are each in range but don't work together, and what is wrong."""
         if self.num_nums > self.max_val:
             yield (
@@ -158,13 +143,7 @@ class Settings(BaseSettings):
                 f"NUM_NUMS ({self.num_nums}) is above MAX_VAL ({self.max_val}), but a row has no "
                 f"repeats. Use a NUM_NUMS from 1 to {self.max_val}",
             )
-        for matches in self.prizes:
-            if matches > self.num_nums:
-                yield (
-                    [("prizes", str(matches)), ("num_nums",)],
-                    f"prizes.{matches} can't be won when NUM_NUMS is {self.num_nums}. "
-                    f"Use counts of matches from 0 to {self.num_nums}",
-                )
+        yield from lottery_conflicts(self)
         if not self.demo and not self.printer.device:
             yield (
                 [("printer", "driver")],

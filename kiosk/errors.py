@@ -1,21 +1,18 @@
 """Failures that a person can act on. Each has the exit code that scripts rely on."""
 
+ASK_STAFF = "Please ask staff"
 INTERNAL_ERROR = "The kiosk met an internal error"
 SEE_THE_LOG = f"{INTERNAL_ERROR}. See its log."
 
 
 class KioskError(Exception):
-    """`for_public` is a few words for the kiosk's screen, without paths or remedies."""
+    """The message is for staff. Customers see only `for_public`, which has no path or remedy."""
 
     exit_code = 1
 
     def __init__(self, message: str, for_public: str = "") -> None:
         super().__init__(message)
-        self.for_public = for_public
-
-    @property
-    def public_sentence(self) -> str:
-        return f"{self.for_public}." if self.for_public else str(self)
+        self.for_public = for_public or ASK_STAFF
 
 
 class Refused(KioskError):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import date, datetime
 
 
 def whole_number(answer: str) -> int | None:
@@ -23,3 +24,27 @@ def counted(count: int, noun: str) -> str:
 
 def spaced(numbers: Iterable[object]) -> str:
     return " ".join(map(str, numbers))
+
+
+def day(when: date, year: bool = True) -> str:
+    """With the month in letters, which reads the same in every country."""
+    return f"{when:%a} {when.day} {when:%b}{f' {when.year}' if year else ''}"
+
+
+def time_of_day(when: datetime) -> str:
+    return f"{when:%H:%M:%S}".removesuffix(":00")
+
+
+def day_and_time(when: datetime, year: bool = False) -> str:
+    return f"{day(when, year)} {time_of_day(when)}"
+
+
+def packed(phrases: Iterable[str], columns: int) -> list[str]:
+    """As many to a line as fit whole."""
+    lines: list[str] = []
+    for phrase in phrases:
+        if lines and len(lines[-1]) + 3 + len(phrase) <= columns:
+            lines[-1] += f"   {phrase}"
+        else:
+            lines.append(phrase)
+    return lines

@@ -24,6 +24,12 @@ def private_environment(tmp_path):
         yield
 
 
+@pytest.fixture(autouse=True)
+def quick_pins(monkeypatch):
+    """A PIN's hash is slow on purpose. Real processes still make a slow one."""
+    monkeypatch.setattr("kiosk.ledger.pin._COST", 2)
+
+
 @pytest.fixture
 def state_dir(tmp_path):
     return tmp_path / "state" / "lottery-kiosk"

@@ -1,15 +1,19 @@
-"""Picture every screen of the real program: python -m tests.gallery FOLDER"""
+"""Picture every screen and slip of the real program: python -m tests.gallery FOLDER"""
 
 import os
 import sys
 import tempfile
+import time
 from contextlib import closing
+from datetime import datetime, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 from PIL import Image, ImageDraw
 
 from drivers.simulator.machine import Fault
 from drivers.simulator.picture import monospace
+from drivers.simulator.picture import picture_of as picture_of_paper
 from tests.support.commands import kiosk
 from tests.support.environment import isolated
 from tests.support.rig import Rig, codes_on
@@ -27,7 +31,7 @@ COLOURS = {
     "white": ("#aaa", "#fff"),
     "default": ("#aaa", "#fff"),
 }
-CLUB = {"KIOSK_SALES__ROW_PRICE": "2", "KIOSK_PRIZES__6__POT": "1000"}
+RECIPES = Path(__file__).parents[1] / "docs" / "recipes"
 
 
 def picture_of(screen):
@@ -61,24 +65,64 @@ def tour(folder, suffix, **size):
         shoot("mini-lottery", "*4\r777\r12", "12_")
 
     rig = Rig(Path(os.environ["XDG_STATE_HOME"], "printer"))
-    os.environ.update(rig.environment | CLUB | {"KIOSK_CONSOLE__IDLE_SECONDS": "4"})
+    club = {"KIOSK_CONFIG": str(RECIPES / "club.toml"), "KIOSK_DRAWING__TRUST_CLOCK": "true"}
+    os.environ.update(rig.environment | club | {"KIOSK_CONSOLE__IDLE_SECONDS": "6"})
     kiosk("pin", stdin="2468")
-    kiosk("credit", 10)
-    winning_row = kiosk("print", 5, "--json").record["rows"][1]
-    kiosk("close")
-    kiosk("result", 1, *winning_row, "--yes")
-    (code,) = codes_on(rig.lines)
+    kiosk("credit", 3)
+    row = sell_for_a_draw_now()[1]
+    kiosk("result", 1, *row[:3], min({1, 2, 3, 4, 5} - set(row)), "--yes")
+    balls = "".join(f"{ball}\r" for ball in sell_for_a_draw_now()[1])
+    code, staff = codes_on(rig.lines)[-1], "*9\r2468\r"
     with closing(rig), Terminal(**size) as terminal:
-        shoot("menu-priced", "", "Printer ready")
+        shoot("club", "", "Printer ready")
+        shoot("club-prices", "1\r", "How many")
+        shoot("pin", "*9\r246", "•••_")
+        shoot("staff", "8\r", "Recent")
+        shoot("staff-sell", "9\r5\r", "and print")
+        shoot("staff-sold", "1\r", "Please take")
+        shoot("staff-credit", f"{staff}5\r50\r", "a lot")
+        shoot("staff-close", "0\r10\r1\r", "for good")
+        shoot("staff-seal", "0\r10\r2\r", "witness")
+        shoot("staff-result", f"11\r1\r{balls}{balls[:-1]}", "again")
+        shoot("staff-preview", "\r", "Record it")
+        shoot("staff-winners", "1\r12\r1\r", "Print this")
+        shoot("staff-printed", "1\r", "Your choice")
+        shoot("staff-correction", "11\r2\r1\r" + "1\r2\r3\r4\r" * 2, "Record it")
+        shoot("staff-period", "0\r13\r3\r", "Print this")
+        shoot("staff-printed", "1\r", "Your choice")
+        shoot("staff-report", "6\r", "Drawing 3: report printed")
+        shoot("staff-clock", "14\r0\r2027", "2027_")
+        shoot("results", "*6\r", "Numbers")
         shoot("code", f"5\r{code[:11]}", "•••• •••_")
-        shoot("winner", f"{code[11:]}\r", "Prize")
+        shoot("winner", f"{code[11:]}\r", "YOU WIN")
         rig.do(rig.printer.cause_after, Fault.PAPER_OUT, 100)
         shoot("interrupted", "1\r3\r", "may not")
-        shoot("pin", "9\r246", "•••_")
-        shoot("staff", "8\r", "Recent")
-        shoot("staff-tickets", "1\r", "unconfirmed")
-        shoot("staff-pay", f"4\r{code}\r", "Pay $")
+        shoot("staff-tickets", f"{staff}1\r", "unconfirmed")
+        shoot("staff-pay", f"4\r{code}\r", "Pay €")
         shoot("still-there", "*2\r", "Still there")
+        for number, piece in enumerate(rig.pieces, 1):
+            picture_of_paper(piece, 42).save(folder / f"paper-{number}.png")
+
+    os.environ.update(KIOSK_PRINTER__DRIVER="dummy", KIOSK_CONFIG=str(RECIPES / "state.toml"))
+    with Terminal(**size) as terminal:
+        shoot("state-results", "6\r", "Prizes")
+    os.environ.update(KIOSK_SALES__REQUIRE_CREDIT="false")
+    with Terminal(**size) as terminal:
+        shoot("state-prices", "1\r", "How many")
+        shoot("state-ticket", "3\r", "Please take")
+    os.environ.update(KIOSK_DRAWING__BREAK_MINUTES="10000", KIOSK_DRAWING__SCHEDULE="Sat 22:00")
+    os.environ.update(XDG_STATE_HOME=str(Path(os.environ["XDG_STATE_HOME"], "other")))
+    with Terminal(**size) as terminal:
+        shoot("state-break", "", "reopen")
+
+
+def sell_for_a_draw_now():
+    """Gives the ticket's rows, once the time of its draw has come."""
+    soon = {"SCHEDULE": f"{datetime.now() + timedelta(seconds=3):%F %T}", "BREAK_MINUTES": "0"}
+    with patch.dict(os.environ, {f"KIOSK_DRAWING__{key}": value for key, value in soon.items()}):
+        rows = kiosk("print", 5, "--json").record["rows"]
+    time.sleep(3)
+    return rows
 
 
 def main():

@@ -13,6 +13,7 @@ class Style(Enum):
     GOOD = auto()
     BAR = auto()
     ALERT = auto()
+    WIN = auto()
     PAPER = auto()
 
 

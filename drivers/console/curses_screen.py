@@ -18,6 +18,7 @@ _LOOKS = {
     Style.GOOD: (curses.COLOR_GREEN, _DEFAULT, curses.A_BOLD),
     Style.BAR: (curses.COLOR_WHITE, curses.COLOR_BLUE, curses.A_BOLD),
     Style.ALERT: (curses.COLOR_WHITE, curses.COLOR_RED, curses.A_BOLD),
+    Style.WIN: (curses.COLOR_BLACK, curses.COLOR_GREEN, curses.A_NORMAL),
     Style.PAPER: (curses.COLOR_BLACK, curses.COLOR_WHITE, curses.A_NORMAL),
 }
 _IN_ASCII = str.maketrans("█─│┌┐└┘•", "#-|++++*")

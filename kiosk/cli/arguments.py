@@ -4,6 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
@@ -52,6 +53,13 @@ def _cents(text: str) -> int:
     if not re.fullmatch(r"-?[0-9]{1,10}(\.[0-9]{1,2})?", text.strip()):
         raise argparse.ArgumentTypeError("must be an amount such as 5.00")
     return int(Decimal(text) * 100)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text.strip())
+    except ValueError:
+        raise argparse.ArgumentTypeError("must be a real date, written as YYYY-MM-DD") from None
 
 
 def _add_yes(parser: argparse.ArgumentParser) -> None:
@@ -109,7 +117,7 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument("number", metavar="NUMBER", type=ticket_number, nargs="?")
     _add_formats(sub, csv=True)
 
-    _add_formats(command("doctor", "check the settings, ledger, disk, clock and printer"))
+    _add_formats(command("doctor", "check the settings, ledger, drawing, clock and printer"))
     command("align", "print a ruler for lining up forms")
 
     sub = command("simulate", "run a simulated printer on a pseudo-terminal")
@@ -146,8 +154,11 @@ def build_parser() -> argparse.ArgumentParser:
     sub = command("result", "record a closed drawing's winning numbers")
     sub.add_argument("drawing", metavar="DRAWING", type=lambda text: (drawing(text), text))
     sub.add_argument("numbers", metavar="N", nargs="+", help="as typed or pasted")
+    sub.add_argument("--bonus", metavar="N", type=_whole(1, 9999), help="the bonus ball")
     _add_yes(sub)
     sub.add_argument("--reason", metavar="TEXT", help="needed for a correction")
+
+    _add_formats(command("results", "give the next drawing's jackpot, and past results"))
 
     sub = command("winners", "list a drawing's winning tickets")
     sub.add_argument("drawing", metavar="DRAWING", type=drawing)
@@ -158,11 +169,14 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument(
         "--number", metavar="N", type=ticket_number, help="an unconfirmed ticket that has no code"
     )
-    sub.add_argument("--reason", metavar="TEXT", help="needed with --number")
+    sub.add_argument("--reason", metavar="TEXT", help="needed with --number, or if it has lapsed")
     _add_yes(sub)
 
-    sub = command("report", "give the totals of one drawing, or of each")
+    sub = command("report", "give the totals of one drawing, of each, or of a period")
     sub.add_argument("drawing", metavar="DRAWING", type=drawing, nargs="?")
+    sub.add_argument("--from", dest="first_day", metavar="DATE", type=_day, help="the first day")
+    sub.add_argument("--to", dest="last_day", metavar="DATE", type=_day, help="the last day")
+    sub.add_argument("--print", action="store_true", help="also print the drawing or the totals")
     _add_formats(sub, csv=True)
 
     command("audit", "prove the books against their journal, and test the numbers' fairness")
@@ -188,6 +202,10 @@ def build_parser() -> argparse.ArgumentParser:
     change.add_argument("--amount", metavar="AMOUNT", type=_cents, help="this much money")
 
     command("pin", "set the staff PIN")
+
+    sub = command("clock", "give the kiosk's time, and why it is believed")
+    sub.add_argument("--confirm", action="store_true", help="vouch for it, until the next boot")
+
     command("pause", "stop all sales")
     sub = command("resume", "let sales go on")
     sub.add_argument(

@@ -6,7 +6,17 @@ from collections.abc import Callable
 from contextlib import closing
 
 from config.loader import SettingsError, load_settings
-from kiosk.cli import doctor, drawing, listings, printing, running, simulate, staff, upkeep
+from kiosk.cli import (
+    doctor,
+    drawing,
+    listings,
+    printing,
+    reporting,
+    running,
+    simulate,
+    staff,
+    upkeep,
+)
 from kiosk.cli.setup import Setup
 from kiosk.logs import start_logging
 
@@ -20,7 +30,8 @@ _COMMANDS: dict[str, Callable[[Setup, Namespace], int]] = {
     "simulate": simulate.simulate,
     "tickets": listings.list_tickets,
     "winners": listings.list_winners,
-    "report": listings.report,
+    "results": listings.list_results,
+    "report": reporting.report,
     "check": listings.check,
     "close": drawing.close,
     "seal": drawing.seal,
@@ -32,6 +43,7 @@ _COMMANDS: dict[str, Callable[[Setup, Namespace], int]] = {
     "void": staff.void,
     "credit": staff.change_credit,
     "pin": staff.change_pin,
+    "clock": staff.clock,
     "pause": staff.pause,
     "resume": staff.resume,
 }

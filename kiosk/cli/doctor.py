@@ -5,28 +5,29 @@ import shutil
 import stat
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 
 from config.loader import settings_file
-from drivers import clock
 from drivers.printer.discovery import is_linux_console, likely_printers
 from kiosk.cli import output
-from kiosk.cli.ledgers import local_time
 from kiosk.cli.loop import run_loop
 from kiosk.cli.setup import Setup
 from kiosk.errors import KioskError, LedgerFault, NotReady, Refused, UsageError
-from kiosk.ledger import drawings, tickets
+from kiosk.ledger import offers, tickets, timekeeping
+from kiosk.ledger.clock import is_behind, reason_to_believe, time_now
 from kiosk.ledger.credit import credit_of
 from kiosk.ledger.store import Ledger
-from kiosk.lottery.terms import decimal
+from kiosk.ledger.terminal import TerminalState, terminal_state
+from kiosk.lottery.money import decimal
+from kiosk.lottery.schedule import first_draw_after, is_plainly_unset
+from kiosk.lottery.terms import Terms
 from kiosk.selling.print_service import Inspection
-from kiosk.text import counted, inert
+from kiosk.selling.remote import RemotePrintService
+from kiosk.text import counted, day_and_time, inert
 
 _LEAST_FREE_MB = 50
-_EARLIEST_YEAR = 2026  # a machine with no clock of its own starts far earlier
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
         "prizes": _prizes,
         "permissions": _permissions,
         "ledger": _ledger,
+        "drawing": _drawing,
         "mirror": _mirror,
         "disk": _disk,
         "clock": _clock,
@@ -98,7 +100,7 @@ def _settings(setup: Setup, named_file: Path | None) -> str:
     terms = setup.policy.terms
     setup.layout.longest_ticket(terms, setup.policy.max_rows)
     demo = " The printer is the dummy, so no ticket is real." if setup.settings.demo else ""
-    return f"{settings_file(named_file) or 'Defaults'}: {terms.num_nums} of {terms.max_val}.{demo}"
+    return f"{settings_file(named_file) or 'Defaults'}: {terms.game}.{demo}"
 
 
 def _prizes(setup: Setup) -> str:
@@ -136,22 +138,51 @@ def _permissions(setup: Setup) -> str:
 
 def _ledger(setup: Setup) -> str:
     setup.ledgers.announce()
-    books, path, policy = setup.ledgers.view(), setup.paths.database, setup.policy
+    books, path = setup.ledgers.view(), setup.paths.database
     if not setup.paths.exists():
         return f"{path} will be made when it is needed."
     if (damage := books.row("PRAGMA integrity_check(1)")[0]) != "ok":
         raise Refused(f"{path} is damaged ({damage}). Run `kiosk restore`.")
-    if not policy.demo and (drawing := drawings.open_drawing(books)):
-        drawings.require_same_terms(drawing, policy.terms)
+    on_sale = setup.offer(books).terms
     credit = credit_of(books)
-    if credit.rows if policy.terms.row_price else credit.cents:
-        held = counted(credit.rows, "row") if policy.terms.row_price else decimal(credit.cents)
+    if credit.rows if on_sale.row_price else credit.cents:
+        held = counted(credit.rows, "row") if on_sale.row_price else decimal(credit.cents)
         raise _Warning(
             f"Credit of {held} can't be spent, as it was added when tickets had "
-            f"{'no price' if policy.terms.row_price else 'a price'}. Settle it with its owner."
+            f"{'no price' if on_sale.row_price else 'a price'}. Settle it with its owner."
         )
     upgrade = "" if isinstance(books, Ledger) else " The next change upgrades its format."
     return f"{path} is sound, with {counted(tickets.ticket_count(books), 'ticket')}.{upgrade}"
+
+
+def _drawing(setup: Setup) -> str:
+    async def running_kiosks_terms() -> Terms | None:
+        if not (kiosk := await RemotePrintService.connect(setup.paths.socket, books)):
+            return None
+        with closing(kiosk):
+            return (await kiosk.inspect_printer()).terms
+
+    books, wanted = setup.ledgers.connection(), setup.policy.terms
+    try:
+        offer = setup.offer(view := setup.ledgers.view())
+    except LedgerFault:
+        raise _Warning("Not known, until the ledger is mended.") from None
+    offers.require_same_game(offer, wanted)
+    waiting = []
+    if not offer.is_shut and (differences := offer.terms.differences(wanted)):
+        waiting.append(
+            f"Drawing {offer.drawing} is being sold with {differences}. The settings take effect "
+            f"with the next, {'after its cutoff' if offer.terms.draw_at else 'once you close it'}."
+        )
+    if differences := (run_loop(running_kiosks_terms()) or wanted).differences(wanted):
+        waiting.append(f"The running kiosk has {differences}. Restart it, to read the settings.")
+    if wanted.schedule and not first_draw_after(wanted.schedule, setup.ledgers.now(view)):
+        waiting.append("drawing.schedule has no more draws, so no more drawings will open.")
+    if waiting:
+        raise _Warning(" ".join(waiting))
+    draw_at = offer.terms.draw_at
+    when = f"is drawn on {day_and_time(draw_at, year=True)}" if draw_at else "is closed by staff"
+    return f"Drawing {offer.drawing} {when}."
 
 
 def _mirror(setup: Setup) -> str:
@@ -183,15 +214,20 @@ def _disk(setup: Setup) -> str:
 
 
 def _clock(setup: Setup) -> str:
-    now, latest = local_time(), []
+    clock, state, is_scheduled = setup.ledgers.clock, TerminalState(), setup.policy.terms.schedule
     with suppress(LedgerFault):  # the ledger's own check reports that
-        latest = tickets.recent_tickets(setup.ledgers.connection(), 1)
-    if now.year < _EARLIEST_YEAR or any(t.issued_at > now + timedelta(minutes=5) for t in latest):
-        raise Refused(f"{now} is too early to be right. Set the time with timedatectl.")
-    if clock.is_synchronised():
-        return f"{now}, synchronised."
-    if clock.has_battery_clock():
-        return f"{now}, from a battery clock."
+        state = terminal_state(books := setup.ledgers.connection())
+        is_scheduled = setup.offer(books).terms.schedule
+    now = time_now(state, clock)
+    if reason := reason_to_believe(state, clock, now):
+        return f"{now}, {reason}."
+    if is_plainly_unset(now) or is_behind(state, now.timestamp()):
+        raise Refused(
+            f"{now} is too early to be right. Set the time with timedatectl or, if the ledger's "
+            "times were the wrong ones, run `kiosk clock --confirm`."
+        )
+    if is_scheduled:
+        raise Refused(f"{now}. {timekeeping.DOUBT}")
     raise _Warning(
         f"{now}, but with neither a battery clock nor a time sync it will be wrong after a power "
         "cut, and so will each ticket's date. Fit a clock, or connect a network."

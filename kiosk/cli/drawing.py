@@ -6,16 +6,19 @@ from argparse import Namespace
 
 from kiosk.cli import output, records
 from kiosk.cli.loop import run_loop
+from kiosk.cli.printing import print_slip
 from kiosk.cli.prompts import code_from, require_confirmation
 from kiosk.cli.setup import Setup
 from kiosk.errors import NotReady, UsageError
-from kiosk.ledger import claims, drawings, results, tickets
+from kiosk.ledger import claims, drawings, proposals, results, tickets
 from kiosk.ledger.drawings import Drawing, UnconfirmedTickets
 from kiosk.ledger.events import Slip
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
+from kiosk.lottery.announcement import Announcement, parse_announcement
 from kiosk.text import counted, spaced
-from kiosk.wording import cause_words, claim_lines, closing_lines
+from kiosk.wording.drawings import closing_lines, early_close_warning, preview_lines
+from kiosk.wording.tickets import cause_words, claim_lines
 
 _FEWEST_TELLING_BALLS = 4  # fewer often fall in that order by chance
 _DRAWING_FIRST = (
@@ -24,7 +27,7 @@ _DRAWING_FIRST = (
 
 
 def close(setup: Setup, arguments: Namespace) -> int:
-    ledger = setup.ledgers.for_writing()
+    ledger = setup.ledgers.for_writing(on_time=False)
     if arguments.print:
         run_loop(_require_slip_possible(setup))
     closed = _close(ledger, setup.actor, may_ask=sys.stdin.isatty() and not arguments.yes)
@@ -35,7 +38,11 @@ def close(setup: Setup, arguments: Namespace) -> int:
 
 
 def seal(setup: Setup, arguments: Namespace) -> int:
-    books = setup.ledgers.for_writing() if arguments.print else setup.ledgers.for_reading()
+    books = setup.ledgers.for_reading()
+    drawing = drawings.find_drawing(books, arguments.drawing)
+    is_due = not drawing.seal and drawing.terms.is_past_cutoff(setup.ledgers.now(books))
+    if arguments.print or is_due:
+        books = setup.ledgers.for_writing()
     _give_seal(setup, drawings.closed_drawing(books, arguments.drawing), arguments)
     return 0
 
@@ -48,10 +55,14 @@ async def _require_slip_possible(setup: Setup) -> None:
 
 def _close(ledger: Ledger, actor: str, may_ask: bool) -> Drawing:
     """Nothing is locked while a person thinks, so more tickets may be interrupted meanwhile."""
+    drawing = drawings.require_open_drawing(ledger)
+    if warning := early_close_warning(drawing, ledger.now()):
+        output.note(warning)
+        require_confirmation("Close it now?", already_given=not may_ask)
     accepted: set[int] = set()
     while True:
         try:
-            return drawings.close_drawing(ledger, actor, accepted)
+            return drawings.close_drawing(ledger, actor, accepted, drawing.id)
         except UnconfirmedTickets as held_back:
             _warn_of(held_back.tickets)
             require_confirmation("Close the drawing with them in it?", already_given=not may_ask)
@@ -68,16 +79,12 @@ def _warn_of(unconfirmed: list[Ticket]) -> None:
 
 
 def _give_seal(setup: Setup, closed: Drawing, arguments: Namespace) -> None:
-    async def print_slip() -> None:
-        async with setup.print_service() as service:
-            output.note(*await service.print_slip(Slip.SEAL, closing_lines(closed), setup.actor))
-
     if arguments.json:
         output.write_json([records.closing_record(closed)])
     else:
         output.write_lines(closing_lines(closed))
     if arguments.print:
-        run_loop(print_slip())
+        print_slip(setup, Slip.SEAL, closing_lines(closed))
 
 
 def result(setup: Setup, arguments: Namespace) -> int:
@@ -85,18 +92,20 @@ def result(setup: Setup, arguments: Namespace) -> int:
     (drawing_id, drawing_as_typed), words = arguments.drawing, arguments.numbers
     if len(words) > 1 and re.fullmatch("0[0-9]", drawing_as_typed):
         raise UsageError(f"{drawing_as_typed} looks like a ball, not a drawing. {_DRAWING_FIRST}")
-    proposal = results.propose_result(ledger, drawing_id, " ".join(words), arguments.reason)
-    if len(words) > 1:
-        _question_the_drawing(ledger, proposal)
-    if set_apart := proposal.announced.set_apart:
-        output.note(f"Leaving out {spaced(set_apart)}, as this game has no bonus ball.")
-    drawing, numbers = proposal.drawing, spaced(proposal.numbers)
-    if proposal.replaces:
-        output.note(f"This corrects the result {spaced(proposal.replaces.numbers)}.")
-    require_confirmation(f"Record {numbers} for drawing {drawing.id}?", arguments.yes)
-    results.record_result(ledger, proposal, setup.actor)
+    terms = drawings.find_drawing(ledger, drawing_id).terms
+    announced = parse_announcement(" ".join(words), terms)
+    balls = announced.balls(terms, arguments.bonus)
+    proposal = proposals.propose_result(ledger, drawing_id, balls, arguments.reason)
+    if len(words) > 1 and not terms.bonus:
+        _question_the_drawing(ledger, drawing_id, announced)
+    if announced.set_apart and not terms.bonus:
+        output.note(f"Leaving out {spaced(announced.set_apart)}, as this game has no bonus ball.")
+    drawing = proposal.drawing
+    output.note(*preview_lines(proposal))
+    require_confirmation(f"Record {balls} for drawing {drawing.id}?", arguments.yes)
+    proposals.record_result(ledger, proposal, setup.actor)
     with output.after_change(f"The result of drawing {drawing.id} is recorded."):
-        print(f"Drawing {drawing.id}: {numbers}")
+        print(f"Drawing {drawing.id}: {balls}")
         standing, money = results.standing_result(ledger, drawing), drawing.terms.money
         for ticket in tickets.paid_tickets(ledger, drawing.id):
             verdict = claims.judge(ticket, drawing.terms, standing)
@@ -106,16 +115,11 @@ def result(setup: Setup, arguments: Namespace) -> int:
     return 0
 
 
-def _question_the_drawing(ledger: Ledger, proposal: results.Proposal) -> None:
+def _question_the_drawing(ledger: Ledger, drawing: int, announced: Announcement) -> None:
     """With the drawing left out, the lowest ball would pass for it, and a bonus for the last."""
-    drawing = proposal.drawing.id
-    *balls, last = [drawing, *proposal.announced.numbers]
+    *balls, last = [drawing, *announced.numbers]
     is_sorted_but_for_last = balls == sorted(set(balls)) and last < balls[-1] and last != drawing
-    if (
-        len(balls) < _FEWEST_TELLING_BALLS
-        or not is_sorted_but_for_last
-        or proposal.announced.set_apart
-    ):
+    if len(balls) < _FEWEST_TELLING_BALLS or not is_sorted_but_for_last or announced.set_apart:
         return
     doubt = f"{spaced(balls)} {last} may be {len(balls)} balls and a bonus, with no drawing."
     for later in drawings.latest_drawings(ledger, 2):
@@ -126,15 +130,15 @@ def _question_the_drawing(ledger: Ledger, proposal: results.Proposal) -> None:
 
 def pay(setup: Setup, arguments: Namespace) -> int:
     by_number = arguments.number is not None
-    if by_number != (arguments.reason is not None) or (by_number and arguments.code):
+    if by_number and (arguments.reason is None or arguments.code):
         raise UsageError("Give either a code, or both --number and --reason.")
     ledger = setup.ledgers.for_writing()
     if by_number:
         claim = claims.claim_by_number(ledger, arguments.number, arguments.reason)
     else:
-        claim = claims.claim_by_code(ledger, code_from(arguments.code))
+        claim = claims.claim_by_code(ledger, code_from(arguments.code), arguments.reason)
     amount = claim.verdict.terms.money(claim.verdict.owed)
-    output.note(*claim_lines(claim))
+    output.note(*claim_lines(claim, ledger.now()))
     require_confirmation(f"Pay {amount}?", arguments.yes)
     claims.pay(ledger, claim, setup.actor)
     output.tell_of_change(f"Paid {amount} for ticket {claim.verdict.ticket.number}.")

@@ -2,19 +2,22 @@
 
 import asyncio
 import os
-import time
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
 
 from config.schema import Settings
+from drivers.clock import SystemClock
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop
 from kiosk.cli.progress import metered
 from kiosk.errors import KioskError, UsageError
 from kiosk.ledger.books import Books
+from kiosk.ledger.clock import time_now
+from kiosk.ledger.drawings import close_if_due
 from kiosk.ledger.mirror_keeper import MirrorKeeper, loss_shown_by_copy
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.upgrade.steps import upgrade_if_due, upgraded_view
 from kiosk.selling.remote import RemotePrintService
 from kiosk.text import inert
@@ -22,16 +25,12 @@ from kiosk.text import inert
 _COPY_SECONDS = 2  # a stick that takes longer is left to it
 
 
-def local_time() -> datetime:
-    time.tzset()  # or a running kiosk would keep the time zone that it started in
-    return datetime.now().astimezone().replace(microsecond=0)
-
-
 class Ledgers:
     def __init__(self, settings: Settings, row_price: int | None) -> None:
         self._real = LedgerPaths(settings.state_dir / "ledger.db", settings.mirror_dir)
         # The demo never writes to the stick that guards the real books.
         self.paths = LedgerPaths(settings.state_dir / "demo.db") if settings.demo else self._real
+        self.clock = SystemClock(settings.drawing.trust_clock)
         self._settings = settings
         self._row_price = row_price
         self._opened = ExitStack()
@@ -42,10 +41,16 @@ class Ledgers:
         self.announce()
         return self.view()
 
-    def for_writing(self) -> Ledger:
+    def now(self, books: Books) -> datetime:
+        return time_now(terminal_state(books), self.clock)
+
+    def for_writing(self, on_time: bool = True) -> Ledger:
+        """With `on_time`, a drawing that is past its cutoff is closed first."""
         ledger = self.upgraded()
         if loss := loss_shown_by_copy(ledger):
             raise loss
+        if on_time:
+            close_if_due(ledger)
         return ledger
 
     def upgraded(self) -> Ledger:
@@ -68,7 +73,7 @@ class Ledgers:
 
     def connection(self) -> Ledger:
         """A new one for each caller, to the file as it is."""
-        return self._opened.enter_context(closing(Ledger(self.paths, local_time)))
+        return self._opened.enter_context(closing(Ledger(self.paths, self.clock)))
 
     def announce(self) -> None:
         """Make sure that nobody takes the demo for the real thing."""

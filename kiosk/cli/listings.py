@@ -1,15 +1,18 @@
 """Commands that read the ledger. None keeps it open for a reader who is slow."""
 
 from argparse import Namespace
+from functools import partial
+from itertools import starmap
 
 from kiosk.cli import output, records
 from kiosk.cli.prompts import code_from
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused
 from kiosk.ledger import claims, drawings, tickets
-from kiosk.ledger.report import report_on
+from kiosk.ledger.notices import billboard_for, past_results
 from kiosk.ledger.states import State
-from kiosk.wording import report_lines, verdict_lines
+from kiosk.wording.drawings import coming_lines, result_lines
+from kiosk.wording.tickets import verdict_lines
 
 
 def list_tickets(setup: Setup, arguments: Namespace) -> int:
@@ -31,7 +34,7 @@ def _with_notes(record: output.Record) -> output.Record:
 def list_winners(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
     winners = claims.winners(books, drawings.find_drawing(books, arguments.drawing))
-    listed = map(records.verdict_record, winners)
+    listed = map(partial(records.verdict_record, now=setup.ledgers.now(books)), winners)
     if not output.wrote_as_data(arguments, records.VERDICT_FIELDS, listed):
         widths = {"number": 11, "prize": 10, "paid": 10, "matches": 0}
         output.write_table(widths, map(_flagged, listed))
@@ -39,33 +42,31 @@ def list_winners(setup: Setup, arguments: Namespace) -> int:
 
 
 def _flagged(record: output.Record) -> output.Record:
-    if record["state"] is not State.UNCONFIRMED:
-        return record
-    flag = "(unconfirmed: it may have no code; see `kiosk pay --number`)"
-    return record | {"matches": f"{output.cell(record['matches'])}  {flag}"}
+    flags = ["(lapsed)"] if record["lapsed"] else []
+    if record["state"] is State.UNCONFIRMED:
+        flags.append("(unconfirmed: it may have no code; see `kiosk pay --number`)")
+    return record | {"matches": "  ".join([output.cell(record["matches"]), *flags])}
 
 
-def report(setup: Setup, arguments: Namespace) -> int:
+def list_results(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
     with books.reading():
-        ids = (
-            [arguments.drawing]
-            if arguments.drawing
-            else [drawing.id for drawing in drawings.every_drawing(books)]
-        )
-        reports = [report_on(books, drawing) for drawing in ids]
-    if not output.wrote_as_data(
-        arguments, records.REPORT_FIELDS, map(records.report_record, reports)
-    ):
-        blocks = ["\n".join(report_lines(each)) for each in reports]
-        print("\n\n".join(blocks) or "Nothing has been sold yet.")
+        billboard, past = billboard_for(books, setup.offer(books)), list(past_results(books))
+    if arguments.json:
+        coming = [records.coming_record(billboard)] if billboard.is_to_come else []
+        output.write_json([*coming, *starmap(records.result_record, past)])
+        return 0
+    blocks = [list(coming_lines(billboard)), *(list(result_lines(*each)) for each in past)]
+    blocks += [] if past else [["No results yet."]]
+    print("\n\n".join("\n".join(lines) for lines in blocks if lines))
     return 0
 
 
 def check(setup: Setup, arguments: Namespace) -> int:
-    verdict = claims.check(setup.ledgers.for_reading(), code_from(arguments.code))
+    books = setup.ledgers.for_reading()
+    verdict, now = claims.check(books, code_from(arguments.code)), setup.ledgers.now(books)
     if arguments.json:
-        output.write_json([records.verdict_record(verdict)])
+        output.write_json([records.verdict_record(verdict, now)])
     else:
-        output.write_lines(verdict_lines(verdict))
+        output.write_lines(verdict_lines(verdict, now))
     return Refused.exit_code if verdict.ticket.state is State.VOID else 0

@@ -3,9 +3,10 @@
 import csv
 import json
 import os
+import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -13,6 +14,8 @@ from kiosk.errors import Uncertain
 from kiosk.text import inert, spaced
 
 Record = dict[str, Any]
+
+_DEBIT = re.compile(r"-[0-9]+\.[0-9]{2}")
 
 
 def note(*lines: str) -> None:
@@ -66,11 +69,15 @@ def wrote_as_data(arguments: Namespace, fields: tuple[str, ...], records: Iterab
     return bool(arguments.json or arguments.csv)
 
 
-def write_table(widths: dict[str, int], records: Iterable[Record]) -> None:
+def write_table(
+    widths: dict[str, int],
+    records: Iterable[Record],
+    justify: Callable[[str, int], str] = str.ljust,
+) -> None:
     """Widths are fixed, so that the first row needn't wait for the millionth."""
 
     def line(cells: Iterable[str]) -> str:
-        return "  ".join(map(str.ljust, cells, widths.values())).rstrip()
+        return "  ".join(map(justify, cells, widths.values())).rstrip()
 
     print(line(field.replace("_", " ").capitalize() for field in widths))
     write_lines(line(cell(record[field]) for field in widths) for record in records)
@@ -88,4 +95,5 @@ def _csv_cell(value: Any) -> Any:
     if value is None or isinstance(value, int):
         return value
     text = cell(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text  # not a formula
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _DEBIT.fullmatch(text)
+    return f"'{text}" if is_formula else text

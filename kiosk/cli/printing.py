@@ -66,6 +66,16 @@ def _described(sale: Sale, as_json: bool) -> str:
     return "\n".join(sale.paper) or f"Ticket {sale.ticket.number} {sale.ticket.state}"
 
 
+def print_slip(setup: Setup, slip: Slip, lines: list[str]) -> None:
+    """A copy of what a command has just written."""
+
+    async def main() -> None:
+        async with setup.print_service() as service:
+            output.note(*await service.print_slip(slip, lines, setup.actor))
+
+    run_loop(main())
+
+
 def align(setup: Setup, arguments: Namespace) -> int:
     async def main() -> list[str]:
         async with setup.print_service() as service:

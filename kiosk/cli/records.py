@@ -1,30 +1,48 @@
 """The ledger's objects as records, with the fields that scripts rely on."""
 
+from datetime import date, datetime
+
 from kiosk.cli.output import Record
 from kiosk.ledger.claims import Verdict
 from kiosk.ledger.drawings import Drawing
+from kiosk.ledger.notices import Billboard
+from kiosk.ledger.period import Period
 from kiosk.ledger.report import Report
+from kiosk.ledger.results import Result
 from kiosk.ledger.states import State
 from kiosk.ledger.tickets import Ticket
-from kiosk.lottery.terms import decimal
-from kiosk.text import spaced
-from kiosk.wording import cause_words
+from kiosk.lottery.money import decimal
+from kiosk.lottery.terms import Terms
+from kiosk.wording.tickets import cause_words
 
 TICKET_FIELDS = (
     *("number", "rows", "state", "drawing", "terminal", "issued_at"),
     *("interruption", "void_reason", "paid", "paid_at"),
 )
-VERDICT_FIELDS = (*TICKET_FIELDS, "matches", "prize")
+VERDICT_FIELDS = (*TICKET_FIELDS, "matches", "prize", "claim_by", "lapsed")
 REPORT_FIELDS = (
     *("drawing", "game", "currency", "opened_at", "closed_at", "seal", "issued", *State),
     *("valid", "valid_rows", "value", "result", "corrections"),
     *("prizes_due", "prizes_paid", "unpaid", "overpaid", "pot_remainder"),
-    *("refunded", "credited"),
+    *("refunded", "credited", "date", "draw_at", "bonus", "claim_by", "lapsed"),
+    *("rollover_in", "rollover_kept", "rollover_out", "rollover_difference", "left"),
+)
+PERIOD_FIELDS = (
+    *REPORT_FIELDS,
+    *("from", "to", "undrawn", "left_percent", "taken", "handed_back", "paid_out"),
+)
+_RESULT_FIELDS = (
+    *("drawing", "game", "currency", "date", "draw_at", "result", "bonus", "prizes"),
+    *("jackpot", "at_least", "claim_by"),
 )
 
 
 def _amount(cents: int | None) -> str | None:
     return None if cents is None else decimal(cents)
+
+
+def _iso(when: date | None) -> str | None:
+    return when.isoformat() if when else None
 
 
 def ticket_record(ticket: Ticket) -> Record:
@@ -35,9 +53,13 @@ def ticket_record(ticket: Ticket) -> Record:
     }
 
 
-def verdict_record(verdict: Verdict) -> Record:
-    won = {"matches": verdict.matches, "prize": _amount(verdict.prize)}
-    return ticket_record(verdict.ticket) | won
+def verdict_record(verdict: Verdict, now: datetime) -> Record:
+    return ticket_record(verdict.ticket) | {
+        "matches": verdict.matches,
+        "prize": _amount(verdict.prize),
+        "claim_by": _iso(verdict.last_day_to_claim),
+        "lapsed": verdict.has_lapsed(now),
+    }
 
 
 def closing_record(closed: Drawing) -> Record:
@@ -47,10 +69,10 @@ def closing_record(closed: Drawing) -> Record:
 
 def report_record(report: Report) -> Record:
     drawing, terms = report.drawing, report.drawing.terms
-    standing = report.results[-1] if report.results else None
+    standing, settled = report.results[-1] if report.results else None, report.settlement
     return {
         "drawing": drawing.id,
-        "game": f"{terms.num_nums} of {terms.max_val}",
+        "game": terms.game,
         "currency": terms.currency,
         "opened_at": drawing.opened_at,
         "closed_at": drawing.closed_at,
@@ -59,14 +81,77 @@ def report_record(report: Report) -> Record:
         **{state.value: report.states[state] for state in State},
         "valid": report.valid,
         "valid_rows": report.valid_rows,
-        "value": decimal(report.value),
-        "result": standing and standing.numbers,
-        "corrections": [f"{r.reason} ({spaced(r.numbers)}, {r.at})" for r in report.results[1:]],
-        "prizes_due": _amount(report.prizes_due),
-        "prizes_paid": decimal(report.prizes_paid),
-        "unpaid": _amount(report.unpaid),
-        "overpaid": decimal(report.overpaid),
-        "pot_remainder": standing and decimal(standing.payout.remainder),
+        "value": decimal(drawing.sales),
+        "result": standing and standing.balls.numbers,
+        "corrections": [f"{r.reason} ({r.balls}, {r.at})" for r in report.results[1:]],
+        "prizes_due": settled and decimal(settled.payout.total),
+        "prizes_paid": decimal(settled.paid if settled else 0),
+        "unpaid": settled and decimal(settled.unpaid),
+        "overpaid": decimal(settled.overpaid if settled else 0),
+        "pot_remainder": settled and decimal(settled.payout.remainder),
         "refunded": decimal(report.refunded),
         "credited": decimal(report.credited),
+        "date": _iso(drawing.day),
+        "draw_at": _iso(terms.draw_at),
+        "bonus": standing and standing.balls.bonus,
+        "claim_by": _iso(standing.last_day_to_claim if standing else terms.last_day_to_claim()),
+        "lapsed": decimal(report.lapsed),
+        "rollover_in": _amount(report.rollover_in),
+        "rollover_kept": decimal(report.rollover_kept),
+        "rollover_out": _amount(report.rollover_out),
+        "rollover_difference": decimal(settled.rollover_difference if settled else 0),
+        "left": _amount(report.left),
     }
+
+
+def period_records(period: Period) -> list[Record]:
+    """One for each drawing, and last their total."""
+    blank: Record = dict.fromkeys(PERIOD_FIELDS)
+    drawings = [blank | report_record(each) for each in period.reports]
+    counts = ("issued", *map(str, State), "valid", "valid_rows")
+    totals = (
+        *("refunded", "credited"),
+        *("undrawn", "prizes_due", "prizes_paid", "unpaid", "overpaid", "lapsed"),
+        *("rollover_in", "rollover_out", "left", "taken", "handed_back", "paid_out"),
+    )
+    total = {
+        "drawing": "total",
+        "currency": period.currency,
+        "from": _iso(period.first_day),
+        "to": _iso(period.last_day),
+        "value": decimal(period.sales),
+        "left_percent": _amount(period.left_share),
+        **{field: sum(record[field] for record in drawings) for field in counts},
+        **{field: decimal(getattr(period, field)) for field in totals},
+    }
+    return [*drawings, blank | total]
+
+
+def coming_record(billboard: Billboard) -> Record:
+    terms, jackpot = billboard.offer.terms, billboard.jackpot
+    return _drawing_fields(billboard.offer.drawing, terms) | {
+        "date": _iso(terms.draw_at and terms.draw_at.date()),
+        "jackpot": jackpot and decimal(jackpot.cents),
+        "at_least": jackpot and jackpot.may_be_more,
+        "claim_by": _iso(terms.last_day_to_claim()),
+    }
+
+
+def result_record(drawing: Drawing, result: Result) -> Record:
+    awards = result.payout.awards
+    return _drawing_fields(drawing.id, drawing.terms) | {
+        "date": _iso(drawing.day),
+        "result": result.balls.numbers,
+        "bonus": result.balls.bonus,
+        "prizes": [
+            {"tier": award.prize.tier, "winners": award.winners, "each": decimal(award.each)}
+            for award in awards
+        ],
+        "jackpot": decimal(awards[0].pot or awards[0].each) if awards else None,
+        "claim_by": _iso(result.last_day_to_claim),
+    }
+
+
+def _drawing_fields(number: int, terms: Terms) -> Record:
+    known = {"game": terms.game, "currency": terms.currency, "draw_at": _iso(terms.draw_at)}
+    return dict.fromkeys(_RESULT_FIELDS) | {"drawing": number} | known

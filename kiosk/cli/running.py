@@ -48,17 +48,17 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
     from kiosk.selling.server import serving
 
     settings, seller = setup.settings, setup.seller()
-    seller.on_change(lambda: systemd.notify(f"STATUS={seller.status.words}"))
+    seller.on_change(lambda: systemd.notify(f"STATUS={seller.status.staff_words}"))
     ledger = setup.ledgers.connection()
     async with printer_or_owner(ledger) as other_kiosk:
         if other_kiosk:
             raise NotReady(f"Another kiosk is already running on {setup.paths.database}.")
         with front_end(settings.console.idle_seconds, settings.demo, locked, evdev) as front:
-            home = Home(front.visit, seller, ledger, games_in(settings), system_roll)
+            home = Home(front.visit, seller, ledger, games_in(settings), system_roll, settings.name)
             async with serving(seller, setup.paths.socket):
                 if not front.is_live:  # a transcript can't be put right afterwards
                     await seller.refresh()
-                systemd.notify(f"READY=1\nSTATUS={seller.status.words}")
+                systemd.notify(f"READY=1\nSTATUS={seller.status.staff_words}")
 
                 async def stop_selling() -> None:
                     systemd.notify("STOPPING=1")

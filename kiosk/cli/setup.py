@@ -6,21 +6,22 @@ import re
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
-from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property
 from random import Random, SystemRandom
 from typing import TYPE_CHECKING
 
-from config.schema import Pot, Settings
+from config.schema import Settings
 from drivers.printer.link import Port
 from drivers.printer.profiles import Profile, find_profile, profile_names
 from kiosk.cli.ledgers import Ledgers
+from kiosk.cli.terms import terms_in
 from kiosk.errors import UsageError
 from kiosk.files import FileFlag
+from kiosk.ledger.books import Books
 from kiosk.ledger.mirror_keeper import MirrorKeeper
+from kiosk.ledger.offers import Offer, current_offer
 from kiosk.ledger.store import Ledger
-from kiosk.lottery.terms import Prize, Terms
 from kiosk.selling.layout import Layout
 from kiosk.selling.ownership import print_service_for
 from kiosk.selling.policy import Policy
@@ -30,10 +31,6 @@ from kiosk.text import inert
 if TYPE_CHECKING:
     from drivers.printer.encoder import Encoder
     from kiosk.selling.seller import Seller
-
-
-def _cents(amount: Decimal) -> int:
-    return int(amount * 100)
 
 
 class Setup:
@@ -52,23 +49,19 @@ class Setup:
 
     @cached_property
     def policy(self) -> Policy:
-        settings, sales = self.settings, self.settings.sales
-        prizes = tuple(
-            Prize(matches, _cents(amount.pot), shared=True)
-            if isinstance(amount, Pot)
-            else Prize(matches, _cents(amount))
-            for matches, amount in sorted(settings.prizes.items())
-        )
-        price = None if sales.row_price is None else _cents(sales.row_price)
+        settings = self.settings
         return Policy(
-            Terms(settings.max_val, settings.num_nums, price, sales.currency, prizes),
+            terms_in(settings),
             max_rows=settings.max_rows,
             demo=settings.demo,
-            needs_credit=sales.needs_credit,
+            require_credit=settings.sales.require_credit,
             seed_from_clock=settings.seed_source == "clock",
             sell_when_low=settings.printer.sell_when_low,
             unmarked_forms=bool(settings.ticket.form_lines) and not settings.ticket.black_mark,
         )
+
+    def offer(self, books: Books) -> Offer:
+        return current_offer(books, self.policy.terms, self.ledgers.now(books), self.policy.demo)
 
     @cached_property
     def profile(self) -> Profile:
@@ -92,6 +85,7 @@ class Setup:
             barcode=ticket.barcode and self.profile.barcodes,
             footer=ticket.footer,
             form_lines=ticket.form_lines,
+            name=self.settings.name,
             terminal=self.settings.terminal,
             demo=self.settings.demo,
         )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 
 from kiosk.cli import output
-from kiosk.cli.ledgers import local_time
 from kiosk.cli.progress import metered
 from kiosk.cli.prompts import require_confirmation
 from kiosk.cli.setup import Setup
@@ -17,7 +16,7 @@ from kiosk.ledger.backup import back_up
 from kiosk.ledger.restore.restoration import Listing, Rebuilt, prepared
 from kiosk.ledger.upgrade.steps import old_kiosk_kept_out
 from kiosk.text import counted, inert
-from kiosk.wording import event_line
+from kiosk.wording.journal import event_line
 
 
 def audit(setup: Setup, arguments: Namespace) -> int:
@@ -65,7 +64,9 @@ def restore(setup: Setup, arguments: Namespace) -> int:
         rebuilt = restoration.rebuilt
         output.write_lines(map(inert, _account_of(rebuilt)))
         require_confirmation("Set the present ledger aside, and use this one?", arguments.yes)
-        aside = restoration.put_in_place(local_time(), setup.actor)
+        aside = restoration.put_in_place(
+            setup.ledgers.clock.now().replace(microsecond=0), setup.actor
+        )
     with output.after_change("The ledger is restored."):
         ledger = setup.ledgers.upgraded()
         ledger.prove_usable()  # which writes its mirror

@@ -1,13 +1,13 @@
 """Large digits, dice and gauges, from characters that every console font has."""
 
 BLOCK = "█"
-_NAMES = "0123456789/•?"
+_NAMES = "0123456789/•?,. €£"
 _FONT = (
-    "### .#. ### ### #.# ### ### ### ### ### ..# ... ###",
-    "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.# ..# ... ..#",
-    "#.# .#. ### ### ### ### ### ..# ### ### .#. .#. .##",
-    "#.# .#. #.. ..# ..# ..# #.# ..# #.# ..# #.. ... ...",
-    "### ### ### ### ..# ### ### ..# ### ### #.. ... .#.",
+    "### .#. ### ### #.# ### ### ### ### ### ..# ... ### .. . . ..### ..###",
+    "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.# ..# ... ..# .. . . .#... .#...",
+    "#.# .#. ### ### ### ### ### ..# ### ### .#. .#. .## .. . . ####. ####.",
+    "#.# .#. #.. ..# ..# ..# #.# ..# #.# ..# #.. ... ... .# . . .#... .#...",
+    "### ### ### ### ..# ### ### ..# ### ### #.. ... .#. #. # . ..### #####",
 )
 _GLYPHS = [dict(zip(_NAMES, row.split(), strict=True)) for row in _FONT]
 _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # cells of a 3 by 3 grid
@@ -15,10 +15,25 @@ _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}  # cells
 
 def large(text: str, width: int) -> list[str]:
     """Five rows high, and as broad as fits. Text that is still too long loses its start."""
-    scale = 2 if len(text) * 8 - 2 <= width else 1
-    text = text[-((width + scale) // (4 * scale)) :]
+    scale = 2 if fits(text, width // 2) else 1
+    while not fits(text, width) and text[1:]:
+        text = text[1:]
     dots = str.maketrans({"#": BLOCK * scale, ".": " " * scale})
-    return [".".join(row.get(c, row["?"]) for c in text).translate(dots) for row in _GLYPHS]
+    return [row.translate(dots) for row in _dots(text)]
+
+
+def fits(text: str, width: int) -> bool:
+    return len(_dots(text)[0]) <= width
+
+
+def _dots(text: str) -> list[str]:
+    return [".".join(row.get(c, row["?"]) for c in text) for row in _GLYPHS]
+
+
+def as_banner(cents: int, currency: str) -> str:
+    """An amount, in the characters that can be drawn large."""
+    sign = currency if currency in ("€", "£") else ""  # five rows are too few for $
+    return f"{sign}{cents // 100:,}{f'.{cents % 100:02}' if cents % 100 else ''}"
 
 
 def boxed(lines: list[str], width: int) -> list[str]:

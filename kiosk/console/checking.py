@@ -2,8 +2,10 @@
 
 import asyncio
 import math
+from datetime import datetime
 
-from kiosk.console.visit import Panel, Question, Visit
+from kiosk.console import art
+from kiosk.console.visit import Panel, Question, Tone, Visit
 from kiosk.errors import UsageError
 from kiosk.ledger import claims
 from kiosk.ledger.claims import Verdict
@@ -11,7 +13,7 @@ from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import UnknownTicket
 from kiosk.lottery.codes import parse_code
 from kiosk.text import counted
-from kiosk.wording import verdict_lines
+from kiosk.wording.tickets import verdict_lines
 
 FREE_MISSES = 3
 FIRST_WAIT_SECONDS = 5
@@ -49,7 +51,8 @@ class Checker:
         now = asyncio.get_running_loop().time()
         if (wait := self._wait_at(now)) > 0:
             seconds = counted(math.ceil(wait), "second")
-            visit.say(f"Too many unknown codes. Try again in {seconds}.", urgent=True)
+            words = f"Too many unknown codes. Try again in {seconds}."
+            visit.say(words, tone=Tone.URGENT, while_true=visit.for_seconds(wait))
             return
         try:
             verdict = await asyncio.to_thread(claims.check, self._ledger, code)
@@ -58,7 +61,7 @@ class Checker:
             self._last_miss_at = now
             visit.say(str(unknown))
         else:
-            _announce(visit, verdict)
+            _announce(visit, verdict, self._ledger.now())
 
     def _wait_at(self, now: float) -> float:
         if now - self._last_miss_at > FORGIVEN_AFTER_SECONDS:
@@ -69,7 +72,11 @@ class Checker:
         return self._last_miss_at + wait - now
 
 
-def _announce(visit: Visit, verdict: Verdict) -> None:
-    visit.say(*verdict_lines(verdict))
-    if verdict.owed:
-        visit.say("Take your ticket to staff to be paid.")
+def _announce(visit: Visit, verdict: Verdict, now: datetime) -> None:
+    if not verdict.owed or verdict.has_lapsed(now):
+        visit.say(*verdict_lines(verdict, now))
+        return
+    visit.celebrate(art.as_banner(verdict.owed, verdict.terms.currency))
+    win = f"YOU WIN {verdict.terms.money(verdict.owed)}{' more' if verdict.ticket.paid else ''}!"
+    visit.say(win, "Take your ticket to staff to be paid.", tone=Tone.WIN)
+    visit.say(*verdict_lines(verdict, now), tone=Tone.DETAIL)

@@ -3,7 +3,7 @@
 import asyncio
 import math
 from collections import deque
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -21,6 +21,7 @@ from kiosk.console.visit import (
     Question,
     Status,
     T,
+    Tone,
     Visit,
 )
 from kiosk.lottery.codes import code_in_scan
@@ -85,8 +86,18 @@ class FullScreen(Visit):
     def begin(self, title: str, play_money: bool = False) -> None:
         self.scene = Scene(title, play_money)
 
-    def say(self, *lines: str, urgent: bool = False) -> None:
-        self.scene.fresh += [Line(text, urgent) for text in lines]
+    def for_seconds(self, seconds: float) -> Callable[[], bool]:
+        if seconds < self._idle_seconds:  # by when the screen is cleared anyway
+            asyncio.get_running_loop().call_later(seconds + 0.01, self.redraw)
+        return super().for_seconds(seconds)
+
+    def say(
+        self, *lines: str, tone: Tone = Tone.NEWS, while_true: Callable[[], bool] | None = None
+    ) -> None:
+        self.scene.fresh += [Line(text, tone, while_true) for text in lines]
+
+    def celebrate(self, banner: str) -> None:
+        self.scene.celebration = banner
 
     def show(self, panel: Panel) -> None:
         self.scene.panel = panel
@@ -96,7 +107,7 @@ class FullScreen(Visit):
 
     async def ask(self, question: Question) -> str:
         scene = self.scene
-        scene.question, scene.entry = question, ""
+        scene.question, scene.entry, scene.page = question, "", 0
         # At the main menu a `*` from during a wait would only wipe a warning before it was seen.
         if self._wants_to_leave and not scene.at_home:
             self._keys.appendleft(MENU)
@@ -139,6 +150,7 @@ class FullScreen(Visit):
                 answer, scene.entry = scene.entry.strip(), _edited(scene.entry, key)
                 if key == ENTER and answer:
                     return answer
+                scene.page += key == ENTER
             # Only headway with an answer keeps the staff's menu open.
             if scene.any_key_stays or len(scene.entry) > longest_entry:
                 deadline = _now() + self._idle_seconds
@@ -174,6 +186,7 @@ class FullScreen(Visit):
 
     def _draw(self) -> None:
         self._redraw_due = False
+        self.scene.drop_what_is_untrue()
         canvas = self._screen.blank_canvas()
         paint(canvas, self.scene, self.status, self.demo)
         self._screen.show(canvas)

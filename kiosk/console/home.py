@@ -3,14 +3,16 @@
 import logging
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from kiosk.console import art, quick_pick
+from kiosk.console import quick_pick, showcase
 from kiosk.console.checking import Checker
 from kiosk.console.games.catalogue import Game
 from kiosk.console.games.chance import Roll
-from kiosk.console.staff_menu import StaffMenu
-from kiosk.console.visit import Choice, InputEnded, Left, Menu, Status, Visit
-from kiosk.errors import KioskError, LedgerFault
+from kiosk.console.staff.desk import Desk
+from kiosk.console.staff.menu import StaffMenu
+from kiosk.console.visit import Choice, InputEnded, Left, Menu, Status, Tone, Visit
+from kiosk.errors import ASK_STAFF, KioskError
 from kiosk.ledger.pin import PinRefused
 from kiosk.ledger.store import Ledger
 from kiosk.lottery.codes import CODE_LENGTH, code_in_scan, without_separators
@@ -19,7 +21,7 @@ from kiosk.text import whole_number
 
 log = logging.getLogger(__name__)
 
-_QUICK_PICK, _CHECK, _STAFF = 1, 5, 9
+_QUICK_PICK, _CHECK, _RESULTS, _STAFF = 1, 5, 6, 9
 
 
 class Home:
@@ -30,22 +32,24 @@ class Home:
         ledger: Ledger,
         games: list[Game],
         roll: Roll,
+        name: str,
     ) -> None:
         self._visit = visit
         self._seller = seller
+        self._ledger = ledger
+        self._title = name or "Lottery kiosk"
         self._games = {game.key: game for game in games}
         self._roll = roll
         self._checker = Checker(ledger)
-        self._staff_menu = StaffMenu(visit, seller, ledger)
+        self._staff_menu = StaffMenu(Desk(visit, seller, ledger))
         self._pin_may_follow = False  # staff who were turned away may type it here, unawares
         seller.on_change(self._show_status)
         self._show_status()
 
     async def run(self) -> None:
         """Until the input ends."""
-        terms = self._seller.policy.terms
-        emblem = art.large(f"{terms.num_nums}/{terms.max_val}", 38)
-        menu = Menu("Lottery kiosk", self._choices, emblem, is_home=True)
+        headline = partial(showcase.headline, self._seller)
+        menu = Menu(self._title, self._choices, headline, is_home=True)
         with suppress(InputEnded):
             while True:
                 try:
@@ -59,13 +63,15 @@ class Home:
 
     def _show_status(self) -> None:
         status = self._seller.status
-        self._visit.set_status(Status(status.words, is_fault=bool(status.obstacle)))
+        self._visit.set_status(Status(status.words, status.is_fault))
 
     def _choices(self) -> list[Choice]:
+        terms = self._seller.status.billboard.offer.terms
         return [
-            Choice(str(_QUICK_PICK), "Quick pick", tuple(quick_pick.facts(self._seller))),
+            Choice(str(_QUICK_PICK), "Quick pick", quick_pick.game_facts(terms)),
             *(Choice(str(key), game.title, ("Play money",)) for key, game in self._games.items()),
             Choice(str(_CHECK), "Check a ticket"),
+            Choice(str(_RESULTS), "Results and prizes"),
             *([Choice(str(_STAFF), "Staff")] if self._seller.status.has_pin else []),
         ]
 
@@ -74,15 +80,16 @@ class Home:
             await self._serve(answer)
         except (Left, InputEnded):
             raise
-        except LedgerFault as fault:
-            log.error("%s", fault)
-            self._visit.say(f"{fault.public_sentence} Please fetch staff.", urgent=True)
+        except PinRefused as refusal:
+            self._pin_may_follow = True
+            while_true = self._visit.for_seconds(refusal.seconds)
+            self._visit.say(str(refusal), tone=Tone.URGENT, while_true=while_true)
         except KioskError as error:
-            self._pin_may_follow = isinstance(error, PinRefused)
-            self._visit.say(str(error), urgent=True)
+            log.error("%s", error)
+            self._visit.say(f"Sorry, that can't be done just now. {ASK_STAFF}.", tone=Tone.URGENT)
         except Exception:  # a bug in one dialog must not stop the next customer's sale
             log.exception("A dialog failed")
-            self._visit.say("Sorry, something went wrong. Please tell staff.", urgent=True)
+            self._visit.say("Sorry, something went wrong. Please tell staff.", tone=Tone.URGENT)
 
     async def _serve(self, answer: str) -> None:
         key = whole_number(answer)
@@ -94,6 +101,8 @@ class Home:
             await self._games[key].play(self._visit, self._roll)
         elif key == _CHECK:
             await self._checker.check_ticket(self._visit)
+        elif key == _RESULTS:
+            await showcase.show_results(self._visit, self._seller, self._ledger)
         elif key == _STAFF and self._seller.status.has_pin:
             await self._staff_menu.run()
         else:

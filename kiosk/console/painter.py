@@ -9,13 +9,15 @@ from kiosk.console.text_layout import (
     GAP,
     Styled,
     dialog_lines,
+    is_page,
     news,
-    packed,
+    one_screen,
     prompt_lines,
     styled,
     wrapped,
 )
-from kiosk.console.visit import Status
+from kiosk.console.visit import Panel, Status
+from kiosk.text import packed
 
 _STAGE_COLUMNS, _STAGE_ROWS = 80, 25
 _BAND_ROWS = 7  # the pictures above the words
@@ -60,27 +62,39 @@ def _paint_roomy(stage: _Area, scene: Scene) -> None:
     if scene.paper:
         stage.columns -= _paint_paper(stage, scene.paper) + 2
     stage.top, stage.rows = stage.top + 1, stage.rows - 1
-    below_band = stage.rows - _BAND_ROWS - 1
-    words = dialog_lines(
-        scene, stage.columns + (not scene.menu), below_band
-    )  # dice has a line of 79
+    panel = scene.shown_panel
+    banner = _banner(panel, stage.columns, Style.GOOD if scene.celebration else Style.ACCENT)
+    band_rows = len(banner) or _BAND_ROWS
+    below_band = stage.rows - band_rows - 1
+    words = dialog_lines(scene, stage.columns + (not scene.menu), below_band)  # dice has 79
     if len(words) > below_band or stage.columns < _NARROWEST_BAND:  # words come before pictures
-        stage.write(dialog_lines(scene, stage.columns, stage.rows)[-stage.rows :])
+        _paint_words(stage, scene)
         return
-    stage.write(words, _BAND_ROWS + 1)
+    stage.write(words, band_rows + 1)
 
-    if not scene.paper:
-        _paint_panel(stage, scene)
+    if banner:
+        stage.write(banner)
+    elif not scene.paper:
+        _paint_panel(stage, panel)
         _paint_display(stage, scene, stage.columns - _DISPLAY_WIDTH - 2)
     elif scene.entry:  # beside the paper there is room for only one of them
         _paint_display(stage, scene, 0)
     else:
-        _paint_panel(stage, scene)
+        _paint_panel(stage, panel)
 
 
-def _paint_panel(stage: _Area, scene: Scene) -> None:
-    picture = styled(scene.panel.art, Style.ACCENT)
-    facts = wrapped(scene.panel.facts, Style.STRONG, stage.columns - _DISPLAY_WIDTH - 4)
+def _banner(panel: Panel, columns: int, style: Style) -> Styled:
+    if not panel.banner:
+        return []
+    picture = art.large(panel.banner, columns) if art.fits(panel.banner, columns) else []
+    facts = wrapped(packed(panel.facts, columns), Style.STRONG, columns)
+    lines = styled(picture, style) + (GAP if picture and facts else []) + facts
+    return [(text.center(columns), style) for text, style in lines]
+
+
+def _paint_panel(stage: _Area, panel: Panel) -> None:
+    picture = styled(panel.art, Style.ACCENT)
+    facts = wrapped(panel.facts, Style.STRONG, stage.columns - _DISPLAY_WIDTH - 4)
     band = (picture + (GAP if picture and facts else []) + facts)[:_BAND_ROWS]
     stage.write(band, (_BAND_ROWS - len(band) + 1) // 2)
 
@@ -105,15 +119,25 @@ def _paint_paper(stage: _Area, paper: list[str]) -> int:
 
 
 def _paint_small(stage: _Area, scene: Scene) -> None:
-    facts = styled(packed(scene.panel.facts, stage.columns), Style.STRONG)
+    if not scene.paper or scene.entry:
+        _paint_words(stage, scene)
+        return
+    words = news(scene, stage.columns)[:1] + prompt_lines(scene, stage.columns)
+    paper = _shortened(scene.paper, max(stage.rows - len(words), 2))
+    words = styled((line.ljust(stage.columns) for line in paper), Style.PAPER) + words
+    stage.write(words[-stage.rows :])
+
+
+def _paint_words(stage: _Area, scene: Scene) -> None:
+    """With the panel's facts, unless they would crowd out something that is to be read."""
+    columns = stage.columns
+    style = Style.ACCENT if scene.at_home else Style.STRONG
+    facts = wrapped(packed(scene.shown_panel.facts, columns), style, columns)
     rows = max(stage.rows - len(facts), 1)
-    if scene.paper and not scene.entry:
-        words = news(scene, stage.columns)[:1] + prompt_lines(scene, stage.columns)
-        paper = _shortened(scene.paper, max(rows - len(words), 2))
-        words = styled((line.ljust(stage.columns) for line in paper), Style.PAPER) + words
-    else:
-        words = dialog_lines(scene, stage.columns, rows)
-    stage.write(facts + words[-rows:])
+    is_crowded = scene.question.has_pages and len(dialog_lines(scene, columns, rows)) > rows
+    if is_crowded or is_page(scene):
+        facts, rows = [], stage.rows
+    stage.write(facts + one_screen(scene, columns, rows))
 
 
 def _shortened(paper: list[str], rows: int) -> list[str]:
@@ -146,5 +170,6 @@ def _keys(scene: Scene, columns: int) -> str:
 
 
 def _bar(canvas: Canvas, row: int, left: int, columns: int, start: str, end: str) -> None:
-    text = start.ljust(columns - len(end)) + end
+    room = columns - len(end)
+    text = start[: room - bool(end)].ljust(room) + end
     canvas.put(row, 0, (" " * left + text).ljust(canvas.columns), Style.BAR)

@@ -1,70 +1,105 @@
 """Ordering a ticket."""
 
-from kiosk.console.visit import Panel, Question, Visit
-from kiosk.errors import KioskError, Uncertain
+from collections.abc import Iterable
+
+from kiosk.console.visit import Panel, Question, Tone, Visit
+from kiosk.errors import ASK_STAFF, KioskError, Uncertain
 from kiosk.ledger.sales import Order
+from kiosk.lottery.terms import Terms
 from kiosk.selling.print_service import Sale
 from kiosk.selling.seller import Seller
-from kiosk.wording import credit_words
+from kiosk.text import counted, day_and_time, packed
+from kiosk.wording.tickets import credit_words
 
 ACTOR = "keypad"
+_NARROWEST_SCREEN = 38
 
 
-def facts(seller: Seller) -> list[str]:
-    terms = seller.policy.terms
+def game_facts(terms: Terms) -> tuple[str, ...]:
     odds = terms.combinations
-    lines = [f"{terms.num_nums} of {terms.max_val}"]
-    if terms.row_price is not None:
-        lines[0] += f", {terms.money(terms.row_price)} a draw"
-    lines.append(f"Odds of all {terms.num_nums}: 1 in {odds:{',' if odds < 10**15 else '.2e'}}")
-    if seller.policy.needs_credit:
-        lines.append(f"Credit: {credit_words(seller.status.credit, terms, 'draw')}")
-    return lines
+    return (
+        terms.game,
+        f"Odds of all {terms.num_nums}: 1 in {odds:{',' if odds < 10**15 else '.2e'}}",
+    )
+
+
+def price_lines(terms: Terms, row_counts: Iterable[int]) -> list[str]:
+    prices = {counted(rows, "row"): terms.money(terms.price_of(rows)) for rows in row_counts}
+    left, right = max(map(len, prices)), max(map(len, prices.values()))
+    entries = (f"{rows:{left}} {price:>{right}}" for rows, price in prices.items())
+    return packed(entries, _NARROWEST_SCREEN) if terms.row_price else []
+
+
+async def catch_up(visit: Visit, seller: Seller, anyway: bool = False) -> None:
+    """A key may come before the kiosk has first read its ledger."""
+    if anyway or not seller.status.is_known:
+        await visit.wait("One moment...", seller.refresh(), keep_keys=True)
 
 
 async def quick_pick(visit: Visit, seller: Seller) -> None:
-    policy = seller.policy
     visit.begin("Quick pick")
-    if _refusal(seller):  # it may have been put right this very second
-        await visit.wait("Checking the printer...", seller.refresh(), keep_keys=True)
-    if refusal := _refusal(seller):
-        visit.say(refusal, urgent=True)
+    # It may have changed this very second.
+    await catch_up(visit, seller, bool(seller.status.obstacle) or not _offered(seller))
+    if seller.status.obstacle or not (offered := _offered(seller)):
+        _turn_away(visit, seller)
         return
 
-    visit.show(Panel(facts(seller)))
+    policy, terms = seller.policy, seller.status.billboard.offer.terms
+    on_credit = policy.needs_credit(terms)
+    credit = [f"Credit: {credit_words(seller.status.credit, terms)}"] if on_credit else []
+    visit.show(Panel([*game_facts(terms), *credit]))
+    when = f" on {day_and_time(terms.draw_at)}" if terms.draw_at else ""
+    visit.say(
+        f"A draw is one row of {counted(terms.num_nums, 'number')}, not a week. "
+        f"All your rows are in the same drawing{when}.",
+        tone=Tone.DETAIL,
+    )
+    visit.say(*price_lines(terms, offered))
     draws = await visit.ask_number(
-        Question(f"How many draws, 1 to {policy.max_rows}? ", f"1-{policy.max_rows}  0 cancel", 2),
+        Question(f"How many draws, 1 to {offered[-1]}? ", f"1-{offered[-1]}  0 cancel", 2),
         range(policy.max_rows + 1),
         policy.draws_rule,
     )
     if not draws:
         visit.say("Cancelled. No ticket was printed.")
         return
-    order = Order(draws, policy.terms, ACTOR, policy.needs_credit)
+    order = Order(draws, policy.terms, ACTOR, on_credit, quoted=terms.price_of(draws))
     try:
         sale = await visit.wait("Printing your ticket...", seller.sell(order))
-    except Uncertain as error:
+    except Uncertain:
         visit.say(
-            f"{error.public_sentence} Your order may have been recorded.",
+            "Something went wrong. Your order may have been recorded.",
             "Keep any paper that came out, and fetch staff.",
-            urgent=True,
+            tone=Tone.URGENT,
         )
     except KioskError as error:
-        visit.say(f"No ticket was issued. {error.public_sentence}", urgent=True)
+        visit.say("No ticket was issued.", tone=Tone.URGENT)
+        visit.say(f"{error.for_public}.", tone=Tone.URGENT, while_true=seller.status_test())
     else:
-        _hand_over(visit, sale)
+        hand_ticket_over(visit, sale)
 
 
-def _refusal(seller: Seller) -> str | None:
-    if seller.status.obstacle:
-        return f"Sorry, no tickets just now. {seller.status.obstacle}. Please fetch staff."
-    credit = seller.status.credit
-    if seller.policy.needs_credit and not credit.rows_covered(seller.policy.terms):
-        return f"There is {'too little' if credit.cents else 'no'} credit. Please pay staff first."
-    return None
+def _offered(seller: Seller) -> list[int]:
+    """The numbers of rows that the credit covers."""
+    credit, terms = seller.status.credit, seller.status.billboard.offer.terms
+    is_free = not seller.policy.needs_credit(terms)
+    return [n for n in range(1, seller.policy.max_rows + 1) if is_free or credit.covers(n, terms)]
 
 
-def _hand_over(visit: Visit, sale: Sale) -> None:
+def _turn_away(visit: Visit, seller: Seller) -> None:
+    status = seller.status
+    if not status.obstacle:
+        words = f"There is {'too little' if status.credit.cents else 'no'} credit."
+        words += " Please pay staff first."
+    else:
+        words = f"Sorry, no tickets just now. {status.obstacle}."
+        if status.is_fault and status.obstacle != ASK_STAFF:
+            words += " Please fetch staff."
+    tone = Tone.URGENT if status.is_fault else Tone.NEWS
+    visit.say(words, tone=tone, while_true=seller.status_test())
+
+
+def hand_ticket_over(visit: Visit, sale: Sale) -> None:
     number = sale.ticket.number
     visit.show_paper(sale.paper)
     if sale.fault:
@@ -72,7 +107,7 @@ def _hand_over(visit: Visit, sale: Sale) -> None:
             "Your ticket may not have come out.",
             "Keep any paper that did, and fetch staff.",
             f"Tell them: ticket {number}.",
-            urgent=True,
+            tone=Tone.URGENT,
         )
     else:
         visit.say(f"Please take ticket {number}.", "Good luck!")

@@ -15,6 +15,7 @@ from kiosk.console.visit import (
     Panel,
     Question,
     T,
+    Tone,
     Visit,
     menu_lines,
 )
@@ -37,8 +38,13 @@ class Transcript(Visit):
     def begin(self, title: str, play_money: bool = False) -> None:
         self.say("", f"== {title} ==  PLAY MONEY" if play_money else f"== {title} ==")
 
-    def say(self, *lines: str, urgent: bool = False) -> None:
+    def say(
+        self, *lines: str, tone: Tone = Tone.NEWS, while_true: Callable[[], bool] | None = None
+    ) -> None:
         self._write("".join(f"{line}\n" for line in lines))
+
+    def celebrate(self, banner: str) -> None:
+        """A transcript has no pictures."""
 
     def show(self, panel: Panel) -> None:
         """A transcript has only the dialog's own words."""
@@ -62,7 +68,7 @@ class Transcript(Visit):
         self.begin(menu.title)
         if menu.is_home and self.demo:
             self.say("DEMO: the printer is simulated, and no ticket is real.")
-        self.say(*menu_lines(menu.choices()), f"{self.status.words}.")
+        self.say(*menu.panel().facts, *menu_lines(menu.choices()), f"{self.status.words}.")
         return await self.ask(menu.question)
 
     async def wait(self, words: str, work: Awaitable[T], keep_keys: bool = False) -> T:

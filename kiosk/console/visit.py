@@ -1,9 +1,11 @@
 """What a dialog can do with the person in front of it. Each front end does it its own way."""
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TypeVar
 
 from kiosk.lottery.codes import in_fours, without_separators
@@ -31,16 +33,21 @@ class Question:
     longest_shown: int = 7  # a longer entry may be a code or a PIN, which no screen may show
     secret: bool = False
     takes_scans: bool = False
+    has_pages: bool = False  # what led up to it is read from the top, however long it is
+    also_shown: frozenset[str] = frozenset()
 
     def while_typing(self, entry: str) -> str:
         if self.secret:
             return HIDDEN * len(entry)
-        if len(entry) <= self.longest_shown:
+        if self._may_show(entry):
             return entry
         return in_fours(HIDDEN * len(without_separators(entry)))
 
     def once_answered(self, answer: str) -> str:
-        return HIDDEN * 4 if self.secret or len(answer) > self.longest_shown else answer
+        return HIDDEN * 4 if self.secret or not self._may_show(answer) else answer
+
+    def _may_show(self, entry: str) -> bool:
+        return len(entry) <= self.longest_shown or entry in self.also_shown
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,14 @@ class Panel:
 
     facts: list[str] = field(default_factory=list)
     art: list[str] = field(default_factory=list)
+    banner: str = ""  # a figure to draw large, across the whole screen
+
+
+class Tone(Enum):
+    NEWS = auto()
+    DETAIL = auto()
+    URGENT = auto()
+    WIN = auto()
 
 
 @dataclass(frozen=True)
@@ -62,13 +77,14 @@ class Choice:
 class Menu:
     title: str
     choices: Callable[[], list[Choice]]  # asked again at each redraw, so that it stays true
-    art: list[str] = field(default_factory=list)
+    panel: Callable[[], Panel] = Panel  # likewise
     is_home: bool = False
     hides_keys: bool = False
 
     @property
     def question(self) -> Question:
-        return Question("Your choice: ", "0-9 choose", 1, self.hides_keys, takes_scans=self.is_home)
+        keys = frozenset(choice.key for choice in self.choices())
+        return Question("Your choice: ", "0-9 choose", 1, self.hides_keys, self.is_home, True, keys)
 
 
 @dataclass(frozen=True)
@@ -109,13 +125,25 @@ class Visit(ABC):
     def set_status(self, status: Status) -> None:
         self.status = status
 
+    def for_seconds(self, seconds: float) -> Callable[[], bool]:
+        """For `while_true`."""
+        loop = asyncio.get_running_loop()
+        ends_at = loop.time() + seconds
+        return lambda: loop.time() < ends_at
+
     @abstractmethod
     def begin(self, title: str, play_money: bool = False) -> None:
         """Start on a clean screen."""
 
     @abstractmethod
-    def say(self, *lines: str, urgent: bool = False) -> None:
+    def say(
+        self, *lines: str, tone: Tone = Tone.NEWS, while_true: Callable[[], bool] | None = None
+    ) -> None:
         """What is said after a dialog's last answer stays on show at the menu."""
+
+    @abstractmethod
+    def celebrate(self, banner: str) -> None:
+        """It takes the place of the menu's own, until the next answer."""
 
     @abstractmethod
     def show(self, panel: Panel) -> None: ...
@@ -149,9 +177,10 @@ class Visit(ABC):
                 self.say(complaint)
             question = again or question
 
-    async def confirm(self, prompt: str) -> bool:
+    async def confirm(self, prompt: str, has_pages: bool = False) -> bool:
+        question = Question(f"{prompt} (1 = yes, 0 = no) ", "1 yes  0 no", has_pages=has_pages)
         while True:
-            answer = await self.ask(Question(f"{prompt} (1 = yes, 0 = no) ", "1 yes  0 no"))
+            answer = await self.ask(question)
             if answer.lower() in ("y", "yes") or whole_number(answer) == 1:
                 return True
             if answer.lower() in ("n", "no") or whole_number(answer) == 0:

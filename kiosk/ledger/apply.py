@@ -9,6 +9,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import assert_never
 
 from kiosk.ledger import events as kinds
@@ -27,11 +28,16 @@ def apply(database: sqlite3.Connection, events: Iterable[Event]) -> None:
     batch.finish()
 
 
+def _unix_time(time: str) -> int:
+    return int(datetime.fromisoformat(time).timestamp())
+
+
 @dataclass
-class _RunningSeal:
+class _RunningTotals:
     digest: bytes
     tickets: int
     voids: int
+    sales: int
 
 
 class _Batch:
@@ -40,15 +46,16 @@ class _Batch:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._terminal = terminal.TerminalState(*database.execute(terminal.SELECT).fetchone() or ())
-        self._moved: Counter[Account] = Counter()
-        self._seals: dict[int, _RunningSeal] = {}
+        self._moved: Counter[tuple[str, Account]] = Counter()  # by day
+        self._totals: dict[int, _RunningTotals] = {}
         self._new_tickets: list[list[object]] = []
 
     def add(self, event: Event) -> None:
         body, state = event.body, self._terminal
         for source, target, cents in body.transfers():
-            self._moved[source] -= cents
-            self._moved[target] += cents
+            self._moved[event.at[:10], source] -= cents
+            self._moved[event.at[:10], target] += cents
+        state.latest_time = max(state.latest_time, _unix_time(event.at))
         match body:
             case kinds.TicketIssued():
                 self._issue(event, body)
@@ -69,11 +76,7 @@ class _Batch:
                     (event.at, body.seal, body.drawing),
                 )
             case kinds.ResultRecorded():
-                numbers, tally = json.dumps(body.numbers), json.dumps(body.tally)
-                self._database.execute(
-                    "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)",
-                    (body.drawing, body.revision, numbers, tally, body.reason, event.at),
-                )
+                self._record_result(event, body)
             case kinds.PrizePaid():
                 self._pay(event, body)
             case kinds.CreditChanged():
@@ -83,6 +86,9 @@ class _Batch:
             case kinds.SalesResumed():
                 state.paused = state.drawing_unsure = False
                 state.lowest_next_drawing = body.drawing or state.lowest_next_drawing
+            case kinds.ClockConfirmed():
+                state.latest_time, state.clock_boot = _unix_time(body.time), body.boot
+                state.clock_booted_at, state.clock_correction = body.booted_at, body.correction
             case kinds.PinSet():
                 state.pin_hash, state.pin_tries = body.hash, 0
             case kinds.PinTried():
@@ -102,13 +108,18 @@ class _Batch:
     def finish(self) -> None:
         self._store_new_tickets()
         self._database.executemany(
-            "UPDATE drawings SET digest = ?, tickets = ?, voids = ? WHERE id = ?",
-            [(s.digest, s.tickets, s.voids, drawing) for drawing, s in self._seals.items()],
+            "UPDATE drawings SET digest = ?, tickets = ?, voids = ?, sales = ? WHERE id = ?",
+            [(*vars(totals).values(), drawing) for drawing, totals in self._totals.items()],
         )
         self._database.executemany(
             """INSERT INTO accounts VALUES (?, ?)
             ON CONFLICT (name) DO UPDATE SET cents = accounts.cents + excluded.cents""",
-            self._moved.items(),
+            [(account, cents) for (_, account), cents in self._moved.items()],
+        )
+        self._database.executemany(
+            """INSERT INTO movements VALUES (?, ?, ?)
+            ON CONFLICT (day, name) DO UPDATE SET cents = movements.cents + excluded.cents""",
+            [(day, account, cents) for (day, account), cents in self._moved.items()],
         )
         values = list(vars(self._terminal).values())
         self._database.execute(
@@ -125,9 +136,10 @@ class _Batch:
                 *(code_hash, ticket.terminal, event.at, ticket.cents, State.PRINTING.value),
             ]
         )
-        running = self._seal_of(ticket.drawing)
+        running = self._totals_of(ticket.drawing)
         running.digest = seal.with_ticket(running.digest, ticket.number, ticket.rows, code_hash)
         running.tickets += 1
+        running.sales += ticket.cents
         if ticket.tender is Tender.ROW_CREDIT:
             self._terminal.credit_rows -= draws
         self._start_print(ticket.number)
@@ -152,30 +164,41 @@ class _Batch:
 
     def _void(self, void: kinds.TicketVoided) -> None:
         self._update_ticket(void.number, "void_reason = ?, refund = ?", void.reason, void.refund)
-        running = self._seal_of(void.drawing)
+        running = self._totals_of(void.drawing)
         running.digest = seal.with_void(running.digest, void.number)
         running.voids += 1
+        running.sales -= void.cents
         if void.refund is Tender.ROW_CREDIT:
             self._terminal.credit_rows += seed_and_draws(void.number)[1]
 
+    def _record_result(self, event: Event, result: kinds.ResultRecorded) -> None:
+        counts = map(json.dumps, (result.tally, result.bonus_tally, result.rolled_in))
+        self._database.execute(
+            "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(result.drawing, result.revision, event.seq, json.dumps(result.numbers)),
+                *(result.bonus, *counts, result.reason, event.at),
+            ),
+        )
+
     def _pay(self, event: Event, paid: kinds.PrizePaid) -> None:
         self._database.execute(
-            "INSERT INTO payments VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO payments VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(event.seq, paid.payment, paid.number),
-                *(paid.drawing, paid.revision, paid.cents, paid.reason),
+                *(paid.drawing, paid.revision, paid.cents, paid.by_number, paid.reason),
             ),
         )
         change = "paid = coalesce(paid, 0) + ?, paid_at = ?"
         self._update_ticket(paid.number, change, paid.cents, event.at)
 
-    def _seal_of(self, drawing: int) -> _RunningSeal:
-        if drawing not in self._seals:
-            query = "SELECT digest, tickets, voids FROM drawings WHERE id = ?"
+    def _totals_of(self, drawing: int) -> _RunningTotals:
+        if drawing not in self._totals:
+            query = "SELECT digest, tickets, voids, sales FROM drawings WHERE id = ?"
             if not (row := self._database.execute(query, (drawing,)).fetchone()):
                 raise ValueError(f"drawing {drawing} was never opened")
-            self._seals[drawing] = _RunningSeal(*row)
-        return self._seals[drawing]
+            self._totals[drawing] = _RunningTotals(*row)
+        return self._totals[drawing]
 
     def _update_ticket(self, number: int, change: str, *values: object) -> None:
         self._store_new_tickets()

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date, datetime
 from itertools import islice
 
 from kiosk.errors import LedgerFault, Refused
@@ -18,8 +19,13 @@ from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.numbers import rows_of
 from kiosk.lottery.terms import Terms
+from kiosk.text import day
 
 log = logging.getLogger(__name__)
+
+
+class PrizeLapsed(Refused):
+    """It may still be paid, with a reason."""
 
 
 @dataclass(frozen=True)
@@ -39,13 +45,21 @@ class Verdict:
     def owed(self) -> int:
         return max((self.prize or 0) - (self.ticket.paid or 0), 0)
 
+    @property
+    def last_day_to_claim(self) -> date | None:
+        return self.result.last_day_to_claim if self.result else self.terms.last_day_to_claim()
+
+    def has_lapsed(self, now: datetime) -> bool:
+        return bool(self.owed and self.result and self.result.has_lapsed(now))
+
 
 @dataclass(frozen=True)
 class Claim:
     """A payment that has been checked, but not yet recorded."""
 
     verdict: Verdict
-    reason: str | None  # for one on the ticket's number alone
+    by_number: bool
+    reason: str | None
     missing_since: str | None  # a restore may have lost a payment made after this
     id: str = field(default_factory=new_id)
 
@@ -53,8 +67,9 @@ class Claim:
 def judge(ticket: Ticket, terms: Terms, result: Result | None) -> Verdict:
     if not result or ticket.state is State.VOID:
         return Verdict(ticket, terms)
-    matches, prize = result.payout.score(ticket.rows)
-    return Verdict(ticket, terms, result, matches, prize if terms.prizes else None)
+    matches = [count for count, _ in result.balls.hits(ticket.rows)]
+    prize = result.payout.prize_for(ticket.rows) if terms.prizes else None
+    return Verdict(ticket, terms, result, matches, prize)
 
 
 def check(books: Books, code: str) -> Verdict:
@@ -66,10 +81,7 @@ def _verdict_on(books: Books, ticket: Ticket) -> Verdict:
     drawing = find_drawing(books, ticket.drawing)
     terms = drawing.terms
     if ticket.rows != rows_of(ticket.number, terms.max_val, terms.num_nums):
-        raise LedgerFault(
-            f"The record of ticket {ticket.number} was altered. Run `kiosk audit`.",
-            "That ticket's record was altered",
-        )
+        raise LedgerFault(f"The record of ticket {ticket.number} was altered. Run `kiosk audit`.")
     return judge(ticket, terms, standing_result(books, drawing))
 
 
@@ -88,23 +100,24 @@ def _winners(books: Books, drawing: Drawing, result: Result) -> Iterator[Verdict
         yield from (judge(ticket, drawing.terms, result) for ticket in found)
 
 
-def claim_by_code(books: Books, code: str) -> Claim:
-    with books.reading():
-        return _claim(books, tickets.with_code(books, code), None)
+def claim_by_code(ledger: Ledger, code: str, reason: str | None = None) -> Claim:
+    reason = None if reason is None else checked_reason(reason)
+    with ledger.reading():
+        return _claim(ledger, tickets.with_code(ledger, code), False, reason)
 
 
-def claim_by_number(books: Books, number: int, reason: str) -> Claim:
+def claim_by_number(ledger: Ledger, number: int, reason: str) -> Claim:
     """For a ticket whose code may never have been printed."""
     reason = checked_reason(reason)
-    with books.reading():
-        return _claim(books, tickets.with_number(books, number), reason)
+    with ledger.reading():
+        return _claim(ledger, tickets.with_number(ledger, number), True, reason)
 
 
-def _claim(books: Books, ticket: Ticket, reason: str | None) -> Claim:
-    verdict, number = _verdict_on(books, ticket), ticket.number
+def _claim(ledger: Ledger, ticket: Ticket, by_number: bool, reason: str | None) -> Claim:
+    verdict, number = _verdict_on(ledger, ticket), ticket.number
     if ticket.state is State.VOID:
         raise Refused(f"Ticket {number} is void.")
-    if reason and ticket.state is not State.UNCONFIRMED:
+    if by_number and ticket.state is not State.UNCONFIRMED:
         raise Refused(f"Ticket {number} is {ticket.state}, so it is paid only on its code.")
     if not verdict.result:
         raise Refused(f"Drawing {ticket.drawing} has no result yet.")
@@ -115,8 +128,12 @@ def _claim(books: Books, ticket: Ticket, reason: str | None) -> Claim:
         raise Refused(f"Ticket {number} was already paid {paid}, at {ticket.paid_at}.")
     if not verdict.owed:
         raise Refused(f"Ticket {number} won nothing.")
-    state = terminal_state(books)
-    return Claim(verdict, reason, state.missing_since if ticket.seq < state.restored_seq else None)
+    if not reason and (last_day := verdict.last_day_to_claim) and verdict.has_lapsed(ledger.now()):
+        words = f"The prize of ticket {number} lapsed after {day(last_day)}"
+        raise PrizeLapsed(f"{words}. Paying it needs --reason.", words)
+    state = terminal_state(ledger)
+    missing_since = state.missing_since if ticket.seq < state.restored_seq else None
+    return Claim(verdict, by_number, reason, missing_since)
 
 
 def pay(ledger: Ledger, claim: Claim, actor: str) -> None:
@@ -125,7 +142,9 @@ def pay(ledger: Ledger, claim: Claim, actor: str) -> None:
     with ledger.writing():
         if ledger.row("SELECT 1 FROM payments WHERE id = ?", claim.id):
             return
-        now = _claim(ledger, tickets.with_number(ledger, number), claim.reason).verdict
+        now = _claim(
+            ledger, tickets.with_number(ledger, number), claim.by_number, claim.reason
+        ).verdict
         if not now.result or now.result != agreed.result:
             raise Refused("The result has just been corrected. Check the ticket again.")
         paid = PrizePaid(
@@ -134,8 +153,10 @@ def pay(ledger: Ledger, claim: Claim, actor: str) -> None:
             drawing=now.ticket.drawing,
             revision=now.result.revision,
             cents=now.owed,
+            by_number=claim.by_number,
             reason=claim.reason,
         )
         ledger.record(paid, actor)
-    because = f" on its number: {claim.reason}" if claim.reason else ""
+    how = " on its number" if claim.by_number else ""
+    because = f"{how}: {claim.reason}" if claim.reason else ""
     log.info("Ticket %d paid %s by %s%s", number, now.terms.money(now.owed), actor, because)

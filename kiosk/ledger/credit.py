@@ -25,7 +25,11 @@ class Credit:
     rows: int = 0
 
     def rows_covered(self, terms: Terms) -> int:
-        return self.cents // terms.row_price if terms.row_price else self.rows
+        return terms.rows_for(self.cents) if terms.row_price else self.rows
+
+    def covers(self, rows: int, terms: Terms) -> bool:
+        """With bundles, it may cover three rows but not two."""
+        return terms.price_of(rows) <= self.cents if terms.row_price else rows <= self.rows
 
 
 def credit_tender(terms: Terms) -> Tender:
@@ -38,14 +42,21 @@ def credit_of(books: Books) -> Credit:
 
 
 def require_credit_for(books: Books, rows: int, terms: Terms) -> None:
-    if (covered := credit_of(books).rows_covered(terms)) < rows:
-        raise Refused(f"There is credit for only {counted(covered, 'row')}.")
+    credit = credit_of(books)
+    if not credit.covers(rows, terms):
+        raise too_little_credit(credit, rows, terms)
+
+
+def too_little_credit(credit: Credit, rows: int, terms: Terms) -> Refused:
+    covered = credit.rows_covered(terms)
+    words = f"There is credit for {'only ' if covered < rows else ''}{counted(covered, 'row')}"
+    return Refused(f"{words}.", words)
 
 
 def add_rows(ledger: Ledger, rows: int, terms: Terms, actor: str) -> Credit:
     """Add what those rows cost under `terms`. Below zero, take it back."""
     if terms.row_price:
-        return add_money(ledger, rows * terms.row_price, terms, actor)
+        return add_money(ledger, terms.price_of(abs(rows)) * (1 if rows > 0 else -1), terms, actor)
     with ledger.writing():
         require_credit_for(ledger, -rows, terms)
         credit = _change(ledger, CreditChanged(rows=rows), terms, actor)

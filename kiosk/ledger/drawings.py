@@ -1,16 +1,17 @@
-"""Drawings: each opens with its first sale, gathers a seal, and is closed by staff."""
+"""Drawings: looking them up, and closing one, by hand or at its cutoff."""
 
 import logging
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Any
 
-from kiosk.errors import Refused, UsageError
-from kiosk.ledger import prints
+from kiosk.errors import Refused
+from kiosk.ledger import prints, timekeeping
 from kiosk.ledger.books import Books
-from kiosk.ledger.events import DrawingClosed, DrawingOpened
-from kiosk.ledger.store import Ledger
-from kiosk.ledger.terminal import terminal_state
+from kiosk.ledger.events import DrawingClosed
+from kiosk.ledger.store import KIOSK, Ledger
 from kiosk.ledger.tickets import Ticket, unconfirmed_tickets
 from kiosk.lottery import seal
 from kiosk.lottery.terms import Terms
@@ -18,17 +19,25 @@ from kiosk.text import counted
 
 log = logging.getLogger(__name__)
 
+_ANY = 2**62  # more drawings than there can be
+
 
 @dataclass(frozen=True)
 class Drawing:
     id: int
     terms: Terms
+    day: date  # of its draw. With no schedule, of its close or, until then, its first sale
     opened_at: str
+    closed_at: str | None
     digest: bytes
     tickets: int  # voids included
     voids: int
-    closed_at: str | None
+    sales: int  # what the valid tickets cost
     seal: str | None
+
+    @property
+    def valid_tickets(self) -> int:
+        return self.tickets - self.voids
 
 
 class UnconfirmedTickets(Refused):
@@ -40,11 +49,13 @@ class UnconfirmedTickets(Refused):
 
 
 def _select(books: Books, clause: str, *values: object) -> list[Drawing]:
-    def drawing(number: int, terms: str, *rest: Any) -> Drawing:
-        return Drawing(number, Terms.from_json(terms), *rest)
+    def drawing(number: int, text: str, opened: str, closed: str | None, *rest: Any) -> Drawing:
+        terms = Terms.from_json(text)
+        day = (terms.draw_at or datetime.fromisoformat(closed or opened)).date()
+        return Drawing(number, terms, day, opened, closed, *rest)
 
-    query = "SELECT id, terms, opened_at, digest, tickets, voids, closed_at, seal FROM drawings"
-    return books.select(drawing, f"{query} {clause}", *values)
+    columns = "id, terms, opened_at, closed_at, digest, tickets, voids, sales, seal"
+    return books.select(drawing, f"SELECT {columns} FROM drawings {clause}", *values)
 
 
 def every_drawing(books: Books) -> list[Drawing]:
@@ -53,6 +64,28 @@ def every_drawing(books: Books) -> list[Drawing]:
 
 def latest_drawings(books: Books, count: int) -> list[Drawing]:
     return _select(books, "ORDER BY id DESC LIMIT ?", count)
+
+
+def drawn_drawings(books: Books, count: int | None = None) -> list[Drawing]:
+    """Those that have a result, newest first."""
+    clause = "WHERE id IN (SELECT drawing FROM results) ORDER BY id DESC LIMIT ?"
+    return _select(books, clause, count or _ANY)
+
+
+def undrawn_drawings(books: Books) -> list[Drawing]:
+    """Those that are closed and need a result, oldest first."""
+    clause = "seal IS NOT NULL AND tickets > voids AND id NOT IN (SELECT drawing FROM results)"
+    return _select(books, f"WHERE {clause} ORDER BY id")
+
+
+def last_with_tickets(books: Books, before: int = _ANY) -> Drawing | None:
+    clause = "WHERE id < ? AND tickets > voids ORDER BY id DESC LIMIT 1"
+    return next(iter(_select(books, clause, before)), None)
+
+
+def first_with_tickets(books: Books, after: int) -> Drawing | None:
+    clause = "WHERE id > ? AND tickets > voids ORDER BY id LIMIT 1"
+    return next(iter(_select(books, clause, after)), None)
 
 
 def last_drawing_number(books: Books) -> int:
@@ -69,7 +102,8 @@ def closed_drawing(books: Books, drawing_id: int) -> Drawing:
     drawing = find_drawing(books, drawing_id)
     if not drawing.seal:
         raise Refused(
-            f"Drawing {drawing.id} is still open. End its sales with `kiosk close` first."
+            f"Drawing {drawing.id} is still open. Close it first, in the staff menu or with "
+            "`kiosk close`."
         )
     return drawing
 
@@ -81,50 +115,45 @@ def open_drawing(books: Books) -> Drawing | None:
 def require_open_drawing(books: Books) -> Drawing:
     if drawing := open_drawing(books):
         return drawing
-    raise Refused("No drawing is open. The next sale opens one.")
+    last = last_drawing_number(books)
+    again = f" `kiosk seal {last}` gives the last one's seal." if last else ""
+    raise Refused(f"No drawing is open. The next sale opens one.{again}")
 
 
-def terms_on_sale(books: Books, terms: Terms, demo: bool) -> Terms:
-    """The open drawing's, or else the settings', to which the demo changes at will."""
-    drawing = open_drawing(books)
-    return drawing.terms if drawing and not demo else terms
-
-
-def require_same_terms(drawing: Drawing, terms: Terms) -> None:
-    if differences := drawing.terms.differences(terms):
-        raise UsageError(
-            f"Drawing {drawing.id} is being sold with {differences}. Put the settings back, "
-            "or end the drawing with `kiosk close`.",
-            "The settings differ from the open drawing's",
-        )
-
-
-def drawing_for_sale(ledger: Ledger, terms: Terms, demo: bool, actor: str) -> int:
-    """As part of a sale's own commit."""
-    drawing = open_drawing(ledger)
-    if drawing and demo and drawing.terms != terms:
-        record_close(ledger, drawing, "demo")
-    elif drawing:
-        require_same_terms(drawing, terms)
-        return drawing.id
-    number = max(last_drawing_number(ledger) + 1, terminal_state(ledger).lowest_next_drawing)
-    ledger.record(DrawingOpened(drawing=number, terms=terms.to_json()), actor)
-    return number
-
-
-def close_drawing(ledger: Ledger, actor: str, accepted: Container[int] | None = None) -> Drawing:
+def close_drawing(
+    ledger: Ledger, actor: str, accepted: Container[int] | None = None, meant: int | None = None
+) -> Drawing:
     """With `accepted`, it refuses while any ticket but those numbers is unconfirmed."""
-    seen = require_open_drawing(ledger)
+    meant = meant or require_open_drawing(ledger).id
     with prints.between_prints(ledger), ledger.writing():
-        drawing = require_open_drawing(ledger)
-        if drawing.id != seen.id:
-            raise Refused(f"Someone else has just closed drawing {seen.id}.")
+        drawing = open_drawing(ledger)
+        if not drawing or drawing.id != meant:
+            raise Refused(f"Drawing {meant} has just been closed.")
         unconfirmed = unconfirmed_tickets(ledger, drawing.id)
         if accepted is not None and any(ticket.number not in accepted for ticket in unconfirmed):
             raise UnconfirmedTickets(unconfirmed)
         closed = record_close(ledger, drawing, actor)
     log_close(closed, actor)
     return closed
+
+
+def due_to_close(ledger: Ledger) -> Drawing | None:
+    """A close can't be undone, so it never goes by a clock that is in doubt."""
+    with ledger.reading():
+        drawing = open_drawing(ledger)
+        is_due = drawing and drawing.terms.is_past_cutoff(ledger.now())
+        return drawing if is_due and timekeeping.is_believable(ledger) else None
+
+
+def close_if_due(ledger: Ledger, wait_seconds: float = prints.WAIT_SECONDS) -> None:
+    """If a print outlasts the wait, it is left for next time. Nothing can be sold meanwhile."""
+    closed = None
+    if due_to_close(ledger):
+        with suppress(Refused), prints.between_prints(ledger, wait_seconds), ledger.writing():
+            if drawing := due_to_close(ledger):
+                closed = record_close(ledger, drawing, KIOSK)
+    if closed:
+        log_close(closed, "its schedule")
 
 
 def record_close(ledger: Ledger, drawing: Drawing, actor: str) -> Drawing:

@@ -20,7 +20,7 @@ def _readable_terms(text: str) -> str:
 Count = Annotated[int, Field(ge=0, le=_LARGEST)]
 Change = Annotated[int, Field(ge=-_LARGEST, le=_LARGEST)]
 Hex = Annotated[str, Field(pattern="^([0-9a-f]{2}){1,32}$")]
-Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d([+-][\d:]{5,8})?$")]
+Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-][\d:]{5,8}$")]
 
 
 class Tender(StrEnum):
@@ -37,6 +37,7 @@ class Slip(StrEnum):
     RULER = "ruler"
     SEAL = "seal"
     REPORT = "report"
+    WINNERS = "winners"
 
 
 class Flaw(StrEnum):
@@ -151,7 +152,10 @@ class ResultRecorded(Fact):
     drawing: Count
     revision: Count  # from 1. A later one is a correction, and has a reason
     numbers: list[Count]
+    bonus: Count | None = None
     tally: list[Count]  # valid rows by count of matches, so that a check needn't count them
+    bonus_tally: list[Count] = []  # those of them that hold the bonus ball
+    rolled_in: dict[str, Count] = {}  # by tier. A later correction elsewhere can't change it
     reason: str | None
 
 
@@ -162,7 +166,8 @@ class PrizePaid(Fact):
     drawing: Count  # with `revision`, the result that it was paid under
     revision: Count
     cents: Count
-    reason: str | None  # set if it was paid on its number, not its code
+    by_number: bool = False  # not on its code
+    reason: str | None  # needed for that, and for a prize that had lapsed
 
     def transfers(self) -> list[Transfer]:
         return [Transfer(Account.PRIZE_FUND, Account.PRIZES_PAID, self.cents)]
@@ -188,6 +193,16 @@ class SalesPaused(Fact):
 class SalesResumed(Fact):
     kind: Literal["resumed"] = "resumed"
     drawing: Count | None = None  # the number that sales go on under, if it was chosen
+
+
+class ClockConfirmed(Fact):
+    """Staff vouched for the time, until the machine next starts."""
+
+    kind: Literal["clock"] = "clock"
+    time: Time
+    boot: str
+    booted_at: Change  # by the machine's clock, as it was then set
+    correction: Change  # seconds to add to that clock
 
 
 class PinSet(Fact):
@@ -221,6 +236,7 @@ Body = (
     | CreditChanged
     | SalesPaused
     | SalesResumed
+    | ClockConfirmed
     | PinSet
     | PinTried
     | PinAccepted

@@ -45,7 +45,7 @@ class LedgerProblem(LedgerFault):
     def __init__(self, path: Path | str, problem: Problem, detail: str = "") -> None:
         why = f" ({detail})" if detail else ""
         message = f"The ledger {path} {problem.words}{why}. {problem.remedy}"
-        super().__init__(message, f"The ledger {problem.words}")
+        super().__init__(message, "The ledger is out of order")
         self.problem = problem
 
 

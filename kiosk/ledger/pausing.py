@@ -20,7 +20,6 @@ def require_not_paused(books: Books) -> None:
         raise Refused(
             f"Sales are paused, as the ledger was restored without its records from after "
             f"{state.missing_since}. {resuming_advice(books)}",
-            "Staff must check the restored ledger",
         )
     if state.paused:
         raise Refused(

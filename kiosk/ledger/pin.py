@@ -24,7 +24,9 @@ _COST = 2**13
 
 
 class PinRefused(Refused):
-    pass
+    def __init__(self, words: str, seconds: float = math.inf) -> None:
+        super().__init__(words)
+        self.seconds = seconds  # for which the words stay true
 
 
 def set_pin(ledger: Ledger, pin: str, actor: str) -> None:
@@ -69,7 +71,7 @@ class PinGuard:
         lockout = min(FIRST_LOCKOUT_SECONDS << min(tries - FREE_TRIES, 32), LONGEST_LOCKOUT_SECONDS)
         if seconds_ago < lockout:
             wait = counted(math.ceil(lockout - seconds_ago), "second")
-            raise PinRefused(f"Too many wrong PINs. Try again in {wait}.")
+            raise PinRefused(f"Too many wrong PINs. Try again in {wait}.", lockout - seconds_ago)
 
     def _recent_tries(self) -> tuple[int, float]:
         """How many count, and the least time that can have passed since the last."""

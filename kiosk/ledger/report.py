@@ -1,17 +1,45 @@
-"""A drawing's totals.
+"""A drawing's totals. They account for every cent:
 
-They reconcile: issued = void + valid, and prizes_due = prizes_paid - overpaid + unpaid.
+issued = void + valid
+prizes due = paid - overpaid + unpaid, and once it is too late to claim, the unpaid have lapsed
+sales + rollover in = prizes due - lapsed + overpaid + rollover out + left
 """
 
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 
 from kiosk.ledger import tickets
 from kiosk.ledger.books import Books
 from kiosk.ledger.drawings import Drawing, find_drawing
 from kiosk.ledger.events import Tender
-from kiosk.ledger.results import Result, results_of
+from kiosk.ledger.results import Result, results_of, rollover_into, rollover_taken_from
 from kiosk.ledger.states import State
+from kiosk.lottery.prizes import Payout
+
+
+@dataclass(frozen=True)
+class Settlement:
+    """What a result costs, given what was paid, and passed on, under any before it."""
+
+    payout: Payout
+    paid: int
+    overpaid: int
+    rollover_out: int
+    is_rollover_final: bool  # the next drawing has its result
+
+    @property
+    def unpaid(self) -> int:
+        return self.payout.total - self.paid + self.overpaid
+
+    @property
+    def rollover_difference(self) -> int:
+        """How much more was passed on than this result calls for."""
+        return self.rollover_out - sum(self.payout.rolled_out.values())
+
+    @property
+    def cost(self) -> int:
+        return self.payout.total + self.overpaid + self.rollover_out
 
 
 @dataclass(frozen=True)
@@ -19,12 +47,12 @@ class Report:
     drawing: Drawing
     states: Counter[State]
     valid_rows: int
-    value: int  # what the valid tickets cost
-    refunded: int  # what the void ones cost, if it was handed back
+    refunded: int  # what the void tickets cost, if it was handed back
     credited: int  # or if it returned to the credit
     results: list[Result]
-    prizes_paid: int
-    overpaid: int  # paid under a result that was then corrected
+    settlement: Settlement | None
+    lapsed: int
+    rollover_in: int | None  # None while an earlier drawing waits for its result
 
     @property
     def issued(self) -> int:
@@ -35,20 +63,32 @@ class Report:
         return self.issued - self.states[State.VOID]
 
     @property
-    def prizes_due(self) -> int | None:
-        return self.results[-1].payout.total if self.results else None
+    def rollover_out(self) -> int | None:
+        if not self.valid:
+            return self.rollover_in if self.drawing.seal else None
+        return self.settlement.rollover_out if self.settlement else None
 
     @property
-    def unpaid(self) -> int | None:
-        due = self.prizes_due
-        return None if due is None else due - self.prizes_paid + self.overpaid
+    def rollover_kept(self) -> int:
+        """What came in, but found no pot in this drawing's prize table."""
+        has_pot = any(prize.shared for prize in self.drawing.terms.prizes)
+        return 0 if has_pot or not self.valid else self.rollover_in or 0
+
+    @property
+    def left(self) -> int | None:
+        """What the operator keeps or, below zero, adds. None until the drawing is settled."""
+        if not self.valid:
+            return 0 if self.drawing.seal else None
+        if not self.settlement:
+            return None
+        return self.drawing.sales + (self.rollover_in or 0) - self.settlement.cost + self.lapsed
 
 
-def report_on(books: Books, drawing_id: int) -> Report:
+def report_on(books: Books, drawing_id: int, now: datetime) -> Report:
     with books.reading():
         drawing = find_drawing(books, drawing_id)
         states: Counter[State] = Counter()
-        cents_by_refund: Counter[str | None] = Counter()
+        refunds: Counter[str | None] = Counter()
         valid_rows = 0
         for state, refund, count, rows, cents in books.rows(
             f"""SELECT {tickets.STATE} AS state, refund, count(*), sum(number - seed * 10),
@@ -56,15 +96,30 @@ def report_on(books: Books, drawing_id: int) -> Report:
             drawing.id,
         ):
             states[State(state)] += count
-            cents_by_refund[refund] += cents
+            refunds[refund] += cents
             valid_rows += 0 if refund else rows
         results = results_of(books, drawing)
-        paid = overpaid = 0
-        for ticket in tickets.paid_tickets(books, drawing.id) if results else ():
-            cents = ticket.paid or 0
-            paid += cents
-            overpaid += max(0, cents - results[-1].payout.score(ticket.rows)[1])
-    value, refunded, credited = (
-        cents_by_refund[key] for key in (None, Tender.MONEY, Tender.CREDIT)
+        settlement = settlement_of(books, drawing, results[-1].payout) if results else None
+        is_drawn = results and drawing.valid_tickets
+        rolled_in = results[-1].payout.rolled_in if is_drawn else rollover_into(books, drawing.id)
+    return Report(
+        drawing,
+        states,
+        valid_rows,
+        refunded=refunds[Tender.MONEY],
+        credited=refunds[Tender.CREDIT],
+        results=results,
+        settlement=settlement,
+        lapsed=settlement.unpaid if settlement and results[-1].has_lapsed(now) else 0,
+        rollover_in=None if rolled_in is None else sum(rolled_in.values()),
     )
-    return Report(drawing, states, valid_rows, value, refunded, credited, results, paid, overpaid)
+
+
+def settlement_of(books: Books, drawing: Drawing, payout: Payout) -> Settlement:
+    paid = overpaid = 0
+    for ticket in tickets.paid_tickets(books, drawing.id):
+        paid += ticket.paid or 0
+        overpaid += max(0, (ticket.paid or 0) - payout.prize_for(ticket.rows))
+    taken = rollover_taken_from(books, drawing)
+    passed_on = payout.rolled_out if taken is None else taken
+    return Settlement(payout, paid, overpaid, sum(passed_on.values()), taken is not None)

@@ -1,105 +1,71 @@
-"""A drawing's winning numbers, and corrections to them."""
+"""Looking up results, and the rollover that each passes on."""
 
-import logging
 from dataclasses import dataclass
+from datetime import date, datetime
 
 from pydantic import TypeAdapter
 
-from kiosk.errors import Refused
-from kiosk.ledger import tickets
+from kiosk.ledger import drawings
 from kiosk.ledger.books import Books
-from kiosk.ledger.drawings import Drawing, closed_drawing, find_drawing
-from kiosk.ledger.events import ResultRecorded
-from kiosk.ledger.requests import checked_reason
-from kiosk.ledger.store import Ledger
-from kiosk.lottery.announcement import Announcement, parse_announcement
-from kiosk.lottery.prizes import Payout, count_matches
-from kiosk.text import spaced
-
-log = logging.getLogger(__name__)
+from kiosk.ledger.drawings import Drawing
+from kiosk.lottery.pots import Rollover
+from kiosk.lottery.prizes import Balls, Payout, Tally
 
 _parse_numbers = TypeAdapter(list[int]).validate_json
+_parse_rollover = TypeAdapter(Rollover).validate_json
 
 
 @dataclass(frozen=True)
 class Result:
     revision: int
-    numbers: list[int]
     payout: Payout
     reason: str | None
+    seq: int
     at: str
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """A result that has been checked, but not yet recorded."""
-
-    drawing: Drawing
-    announced: Announcement
-    reason: str | None
-    replaces: Result | None
+    last_day_to_claim: date | None
 
     @property
-    def numbers(self) -> list[int]:
-        return sorted(self.announced.numbers)
+    def balls(self) -> Balls:
+        return self.payout.balls
+
+    def has_lapsed(self, now: datetime) -> bool:
+        return self.last_day_to_claim is not None and now.date() > self.last_day_to_claim
 
 
 def results_of(books: Books, drawing: Drawing) -> list[Result]:
     """Oldest first. The last one stands."""
-
-    def result(revision: int, numbers_json: str, tally: str, reason: str | None, at: str) -> Result:
-        numbers = _parse_numbers(numbers_json)
-        payout = Payout(drawing.terms, frozenset(numbers), _parse_numbers(tally))
-        return Result(revision, numbers, payout, reason, at)
-
-    query = "SELECT revision, numbers, tally, reason, at FROM results WHERE drawing = ?"
-    return books.select(result, f"{query} ORDER BY revision", drawing.id)
+    found = []
+    with books.reading():
+        for revision, numbers, bonus, tally, bonus_tally, rolled_in, reason, seq, at in books.rows(
+            """SELECT revision, numbers, bonus, tally, bonus_tally, rolled_in, reason, seq, at
+            FROM results WHERE drawing = ? ORDER BY revision""",
+            drawing.id,
+        ):
+            balls = Balls(frozenset(_parse_numbers(numbers)), bonus)
+            counts = Tally(_parse_numbers(tally), _parse_numbers(bonus_tally))
+            payout = Payout(drawing.terms, balls, counts, drawing.sales, _parse_rollover(rolled_in))
+            last_day = drawing.terms.last_day_to_claim(datetime.fromisoformat(at))
+            found.append(Result(revision, payout, reason, seq, at, last_day))
+    return found
 
 
 def standing_result(books: Books, drawing: Drawing) -> Result | None:
     return next(reversed(results_of(books, drawing)), None)
 
 
-def propose_result(books: Books, drawing_id: int, typed: str, reason: str | None) -> Proposal:
-    announced = parse_announcement(typed, find_drawing(books, drawing_id).terms)
-    drawing = closed_drawing(books, drawing_id)
-    standing = standing_result(books, drawing)
-    if standing and standing.numbers == sorted(announced.numbers):
-        raise Refused(f"Drawing {drawing.id} already has that result.")
-    if standing and reason is None:
-        raise Refused(
-            f"Drawing {drawing.id} already has the result {spaced(standing.numbers)}. "
-            "A correction needs --reason."
-        )
-    reason = None if reason is None else checked_reason(reason)
-    return Proposal(drawing, announced, reason, standing)
+def rollover_into(books: Books, drawing_id: int) -> Rollover | None:
+    """None while the drawing before has no result. One with no valid tickets is passed over."""
+    with books.reading():
+        previous = drawings.last_with_tickets(books, before=drawing_id)
+        if not previous or not previous.terms.rolls_over:
+            return {}
+        result = standing_result(books, previous)
+    return result.payout.rolled_out if result else None
 
 
-def tally_matches(books: Books, drawing: Drawing, numbers: list[int]) -> list[int]:
-    tally, winning = [0] * (len(numbers) + 1), frozenset(numbers)
-    for _, rows in tickets.valid_rows(books, drawing.id):
-        for matches in count_matches(rows, winning):
-            tally[matches] += 1
-    return tally
-
-
-def record_result(ledger: Ledger, proposal: Proposal, actor: str) -> None:
-    drawing, numbers = proposal.drawing, proposal.numbers
-    # A closed drawing can't change, so it is counted before the write, and holds up no sale.
-    tally = tally_matches(ledger, drawing, numbers)
-    with ledger.writing():
-        standing = standing_result(ledger, drawing)
-        if standing != proposal.replaces:
-            raise Refused(f"Someone else has just recorded a result for drawing {drawing.id}.")
-        recorded = ResultRecorded(
-            drawing=drawing.id,
-            revision=standing.revision + 1 if standing else 1,
-            numbers=numbers,
-            tally=tally,
-            reason=proposal.reason,
-        )
-        ledger.record(recorded, actor)
-    because = f" ({proposal.reason})" if proposal.reason else ""
-    log.info(
-        "Result of drawing %d recorded by %s: %s%s", drawing.id, actor, spaced(numbers), because
-    )
+def rollover_taken_from(books: Books, drawing: Drawing) -> Rollover | None:
+    """What the next drawing's result was worked out with. No correction changes it after that."""
+    with books.reading():
+        following = drawings.first_with_tickets(books, after=drawing.id)
+        result = standing_result(books, following) if following else None
+    return result.payout.rolled_in if result and drawing.valid_tickets else None

@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass, field
 
 from kiosk.errors import Refused
-from kiosk.ledger import credit, drawings, pausing, prints, tickets
+from kiosk.ledger import credit, drawings, offers, pausing, prints, tickets, timekeeping
 from kiosk.ledger.events import Hex, Tender, TicketIssued, TicketVoided
 from kiosk.ledger.requests import checked_reason, new_id
 from kiosk.ledger.states import NEXT_STATES, State
@@ -20,27 +20,31 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Order:
     draws: int
-    terms: Terms
+    terms: Terms  # the settings'. An open drawing's own come first
     actor: str
     on_credit: bool = False
+    quoted: int | None = None  # the price that the customer agreed to
     id: Hex = field(default_factory=new_id)
 
 
 def issue(
     ledger: Ledger, order: Order, seed: int, code_hash: bytes, terminal: str, demo: bool
-) -> Ticket:
+) -> tuple[Ticket, Terms]:
     """One commit holds the ticket, its `printing` state, its part of the seal and its money."""
-    terms = order.terms
     with ledger.writing():
         pausing.require_not_paused(ledger)
-        drawing = drawings.drawing_for_sale(ledger, terms, demo, order.actor)
+        offer = offers.open_for_sale(ledger, order.terms, demo, order.actor)
+        terms = offer.terms
+        if order.quoted not in (None, terms.price_of(order.draws)):
+            words = "The price has just changed"
+            raise Refused(f"{words}, with the new drawing.", words)
         if order.on_credit:
             credit.require_credit_for(ledger, order.draws, terms)
         number = ticket_number(_unused_seed(ledger, seed), order.draws)
         issued = TicketIssued(
             order=order.id,
             number=number,
-            drawing=drawing,
+            drawing=offer.drawing,
             rows=seal.rows_as_json(rows_of(number, terms.max_val, terms.num_nums)),
             code_hash=code_hash.hex(),
             terminal=terminal,
@@ -48,7 +52,7 @@ def issue(
             tender=credit.credit_tender(terms) if order.on_credit else Tender.MONEY,
         )
         ledger.record(issued, order.actor)
-        return tickets.with_number(ledger, number)
+        return tickets.with_number(ledger, number), terms
 
 
 def _unused_seed(ledger: Ledger, seed: int) -> int:
@@ -76,8 +80,11 @@ def _require_voidable(ledger: Ledger, number: int) -> Ticket:
     if State.VOID not in NEXT_STATES[ticket.state]:
         why = "already void" if ticket.state is State.VOID else "still printing"
         raise Refused(f"Ticket {number} is {why}.")
-    if drawings.find_drawing(ledger, ticket.drawing).seal:
+    drawing = drawings.find_drawing(ledger, ticket.drawing)
+    if drawing.seal or drawing.terms.is_past_cutoff(ledger.now()):
         raise Refused(f"Ticket {number} can't be voided: drawing {ticket.drawing} is closed.")
+    if drawing.terms.draw_at:
+        timekeeping.require_believable(ledger)
     return ticket
 
 

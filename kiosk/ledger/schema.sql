@@ -21,6 +21,7 @@ CREATE TABLE drawings (
     digest BLOB NOT NULL,  -- the seal so far, over these tickets and voids
     tickets INTEGER NOT NULL DEFAULT 0,
     voids INTEGER NOT NULL DEFAULT 0,
+    sales INTEGER NOT NULL DEFAULT 0,  -- what the valid tickets cost
     closed_at TEXT,
     seal TEXT
 ) STRICT;
@@ -52,8 +53,12 @@ CREATE INDEX paid_tickets ON tickets (drawing) WHERE paid IS NOT NULL;
 CREATE TABLE results (
     drawing INTEGER NOT NULL,
     revision INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
     numbers TEXT NOT NULL,  -- JSON
+    bonus INTEGER,
     tally TEXT NOT NULL,  -- JSON
+    bonus_tally TEXT NOT NULL,  -- JSON
+    rolled_in TEXT NOT NULL,  -- JSON
     reason TEXT,
     at TEXT NOT NULL,
     PRIMARY KEY (drawing, revision)
@@ -66,12 +71,21 @@ CREATE TABLE payments (
     drawing INTEGER NOT NULL,
     revision INTEGER NOT NULL,
     cents INTEGER NOT NULL,
+    by_number INTEGER NOT NULL,
     reason TEXT
 ) STRICT;
 
 CREATE TABLE accounts (
     name TEXT PRIMARY KEY,
     cents INTEGER NOT NULL
+) STRICT;
+
+-- What each account gained on each day, in local time.
+CREATE TABLE movements (
+    day TEXT NOT NULL,
+    name TEXT NOT NULL,
+    cents INTEGER NOT NULL,
+    PRIMARY KEY (day, name)
 ) STRICT;
 
 -- One row. terminal.py describes it.
@@ -88,5 +102,9 @@ CREATE TABLE terminal (
     missing_since TEXT,
     restored_seq INTEGER NOT NULL,
     drawing_unsure INTEGER NOT NULL,
-    lowest_next_drawing INTEGER NOT NULL
+    lowest_next_drawing INTEGER NOT NULL,
+    latest_time INTEGER NOT NULL,
+    clock_boot TEXT,
+    clock_booted_at INTEGER NOT NULL,
+    clock_correction INTEGER NOT NULL
 ) STRICT;

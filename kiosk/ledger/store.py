@@ -10,7 +10,7 @@ import secrets
 import shutil
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from enum import Enum, auto
@@ -18,11 +18,13 @@ from enum import Enum, auto
 from kiosk.files import appearing_whole
 from kiosk.ledger import journal
 from kiosk.ledger.books import Books
+from kiosk.ledger.clock import Clock, time_now
 from kiosk.ledger.database import FORMAT, fill_draft, format_of, looks_sound, scratch_books
 from kiosk.ledger.events import Body, LedgerCreated, LedgerRestored
 from kiosk.ledger.faults import LedgerProblem, Problem, UnsettledCommit, faults_explained
 from kiosk.ledger.mirror import Mirror, MirrorDiffers
 from kiosk.ledger.paths import LedgerPaths
+from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.watched_file import WatchedFile
 
 log = logging.getLogger(__name__)
@@ -42,20 +44,22 @@ class _Access(Enum):
 class Ledger(Books):
     """Any thread may use it, one at a time. It reads as empty until its first write makes it."""
 
-    def __init__(
-        self, paths: LedgerPaths, clock: Callable[[], datetime], hash_cost: int = HASH_COST
-    ) -> None:
+    def __init__(self, paths: LedgerPaths, clock: Clock, hash_cost: int = HASH_COST) -> None:
         self.paths = paths
-        self._clock = clock
+        self.clock = clock
         self._hash_cost = hash_cost
         self._mirror = Mirror(paths.mirror)
         self._file: WatchedFile | None = None
         self._has_existed = False
         self._transaction: tuple[sqlite3.Connection, _Access] | None = None
+        self._moment: datetime | None = None
         self._turn = threading.RLock()
 
     def now(self) -> datetime:
-        return self._clock().replace(microsecond=0)
+        """It stands still for a transaction, so an event has the time that its rules went by."""
+        with self.reading():
+            self._moment = self._moment or time_now(terminal_state(self), self.clock)
+            return self._moment
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -153,7 +157,8 @@ class Ledger(Books):
         created = LedgerCreated(
             format=FORMAT, salt=secrets.token_hex(16), hash_cost=self._hash_cost
         )
-        line = journal.first_line(secrets.token_hex(8), self.now().isoformat(), KIOSK, created)
+        at = self.clock.now().isoformat(timespec="seconds")
+        line = journal.first_line(secrets.token_hex(8), at, KIOSK, created)
         with appearing_whole(self.paths.database) as draft:
             fill_draft(draft, [line])
 
@@ -179,7 +184,7 @@ class Ledger(Books):
         try:
             yield
         finally:
-            self._transaction = None
+            self._transaction = self._moment = None
             database.rollback()
 
     @contextmanager

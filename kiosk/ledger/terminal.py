@@ -22,6 +22,11 @@ class TerminalState:
     restored_seq: int = 0  # tickets from before it may have been paid unrecorded
     drawing_unsure: bool = False  # until staff resume sales
     lowest_next_drawing: int = 1
+    latest_time: int = 0  # the Unix time of the latest event since staff last confirmed the clock
+    # From that confirmation:
+    clock_boot: str | None = None
+    clock_booted_at: int = 0
+    clock_correction: int = 0
 
     def __post_init__(self) -> None:
         self.print_state = State(self.print_state) if self.print_state else None

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
 from kiosk.errors import UsageError
+from kiosk.lottery.prizes import Balls
 from kiosk.lottery.terms import Terms
 from kiosk.text import spaced
 
@@ -14,6 +16,7 @@ _DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}([/.])[0-9]{1,2}\1(?:[0-9]{4}|[0-
 _LABEL = r"[^0-9:]*:|(?:\W*\b(?:the|winning|main|lotto|numbers|balls|results?|are)\b)+"
 _OPENING = re.compile(rf"\s*(?:(?:{_DATE})(?=[\s,;:]+\w))?(?:{_LABEL})?", re.IGNORECASE)
 _EXTRA_BALL = re.compile(r"\+|bonus|ball|plus|extra|star|\b[bpm]b\b", re.IGNORECASE)
+_MULTIPLIER = re.compile(r"(?:\bx|\xd7)\s*$|plier|play|\bxtra", re.IGNORECASE)
 _PLAIN_GAP = re.compile(r"[\s,;:.|/*&()\[\]{}\"'\N{BULLET}\N{MIDDLE DOT}-]*(?:and\s*)?")
 
 
@@ -21,6 +24,25 @@ _PLAIN_GAP = re.compile(r"[\s,;:.|/*&()\[\]{}\"'\N{BULLET}\N{MIDDLE DOT}-]*(?:an
 class Announcement:
     numbers: list[int]  # the main ones, as they were given
     set_apart: list[int]  # what followed them in the manner of a bonus ball
+    multipliers: list[int]  # those of them that are marked as no ball
+
+    def balls(self, terms: Terms, bonus: int | None = None) -> Balls:
+        """`bonus` is one that was given apart from the text."""
+        if not terms.bonus:
+            if bonus is not None:
+                raise UsageError("This drawing has no bonus ball.")
+            return Balls(frozenset(self.numbers))
+        spare = Counter(self.set_apart) - Counter(self.multipliers)
+        candidates = {*spare, *([] if bonus is None else [bonus])}
+        if len(candidates) != 1:
+            count = f"not {spaced(sorted(candidates))}" if candidates else "given with --bonus"
+            raise UsageError(f"This drawing needs one bonus ball, {count}.")
+        (bonus,) = candidates
+        if not 1 <= bonus <= terms.max_val:
+            raise UsageError(f"The bonus ball is a number from 1 to {terms.max_val}.")
+        if bonus in self.numbers:
+            raise UsageError(f"{bonus} is a main number, so it can't be the bonus ball.")
+        return Balls(frozenset(self.numbers), bonus)
 
 
 def parse_announcement(typed: str, terms: Terms) -> Announcement:
@@ -48,8 +70,15 @@ def parse_announcement(typed: str, terms: Terms) -> Announcement:
                 f" {spaced(set_apart)} is set apart, like a bonus ball. If it is none, part all "
                 "the numbers in the same way."
             )
+        elif terms.bonus and count == terms.num_nums + 1:
+            complaint += " Give the bonus ball with --bonus."
         raise UsageError(complaint)
-    return Announcement(numbers, set_apart)
+    multipliers = [
+        number
+        for place, number in enumerate(set_apart, count)
+        if _MULTIPLIER.search(gaps[place]) or gaps[place + 1][:1].lower() in ("x", "\xd7")
+    ]
+    return Announcement(numbers, set_apart, multipliers)
 
 
 def _plain(typed: str) -> str:

@@ -1,17 +1,21 @@
 """Where everything goes on the paper."""
 
 import textwrap
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from drivers.printer.sheet import BARCODE_LINES, Sheet
 from kiosk.errors import UsageError
 from kiosk.lottery.codes import CODE_LENGTH, in_fours
 from kiosk.lottery.numbers import FIRST_SEED, Rows, ticket_number
+from kiosk.lottery.schedule import is_plainly_unset
 from kiosk.lottery.terms import Terms
+from kiosk.text import counted, time_of_day
 
 NUMBER_WIDTH = 5
 FOOTER_WIDTH = 30
+_LONGEST_TIME = datetime(2030, 12, 25, 23, 59, 59, tzinfo=UTC)
 _RULER_BARCODE = "00000000"  # too short to pass for a code
 
 
@@ -23,6 +27,7 @@ class Layout:
     barcode: bool
     footer: tuple[str, ...]
     form_lines: int | None
+    name: str
     terminal: str
     demo: bool
 
@@ -44,7 +49,8 @@ class Layout:
         origin = f"Drawing {drawing}  Terminal {self.terminal}"
         if len(origin) > FOOTER_WIDTH:
             origin = f"Drawing {drawing} {self.terminal}"
-        footer = ["", origin, f"{issued_at:%Y-%m-%d %H:%M:%S}"]
+        footer = ["", origin, _stamp(issued_at)]
+        footer += _wrapped([*self._name, *_dates(terms)], FOOTER_WIDTH)
         if terms.row_price is not None:
             footer.append(f"Price {terms.money(terms.price_of(len(rows)))}")
         footer += _wrapped(self.footer, FOOTER_WIDTH)
@@ -57,7 +63,8 @@ class Layout:
         """A stand-in for measuring. It is refused if the paper or the form can't hold it."""
         rows = [[terms.max_val] * terms.num_nums] * max_rows
         number = ticket_number(FIRST_SEED, max_rows)
-        sheet = self.ticket(number, rows, 1, datetime(2000, 1, 1), terms, "0" * CODE_LENGTH)
+        terms = replace(terms, draw_at=_LONGEST_TIME if terms.schedule else None)
+        sheet = self.ticket(number, rows, 1, _LONGEST_TIME, terms, "0" * CODE_LENGTH)
         if (widest := max(FOOTER_WIDTH, *map(len, sheet.lines))) > self.columns:
             raise UsageError(
                 f"A ticket is {widest} columns wide, but the paper has {self.columns}. "
@@ -71,10 +78,11 @@ class Layout:
             )
         return sheet
 
-    def slip(self, lines: list[str]) -> Sheet:
+    def slip(self, lines: list[str], now: datetime) -> Sheet:
         """Anything that is no ticket, such as a report."""
-        heading = ["NOT A TICKET (DEMO)" if self.demo else "NOT A TICKET", ""]
-        return self._on_forms(Sheet(heading + _wrapped(tuple(lines), self.columns)))
+        heading = ["NOT A TICKET (DEMO)" if self.demo else "NOT A TICKET", *self._name]
+        heading += [f"Terminal {self.terminal}", _stamp(now), ""]
+        return self._on_forms(Sheet(_wrapped(heading + lines, self.columns)))
 
     def ruler(self) -> Sheet:
         """Numbered lines and columns, with the places where a ticket's text would start.
@@ -100,10 +108,27 @@ class Layout:
             return Sheet(lines)
         return Sheet(lines[: -1 - BARCODE_LINES], _RULER_BARCODE, lines[-1:])
 
+    @property
+    def _name(self) -> list[str]:
+        return [self.name] if self.name else []
+
     def _on_forms(self, sheet: Sheet) -> Sheet:
         padding = -sheet.length % self.form_lines if self.form_lines else 0
         return Sheet(sheet.lines, sheet.barcode, [""] * padding)
 
 
-def _wrapped(lines: tuple[str, ...], width: int) -> list[str]:
+def _stamp(time: datetime) -> str:
+    return "Date not known" if is_plainly_unset(time) else f"{time:%Y-%m-%d %H:%M:%S}"
+
+
+def _dates(terms: Terms) -> Iterator[str]:
+    if terms.draw_at:
+        yield f"Draw {terms.draw_at:%a %Y-%m-%d} {time_of_day(terms.draw_at)}"
+    if last_day := terms.last_day_to_claim():
+        yield f"Claim by {last_day}"
+    elif terms.claim_days is not None:
+        yield f"Claim within {counted(terms.claim_days, 'day')} of the result"
+
+
+def _wrapped(lines: Iterable[str], width: int) -> list[str]:
     return [piece for line in lines for piece in textwrap.wrap(line, width) or [""]]

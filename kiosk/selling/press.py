@@ -51,8 +51,8 @@ class Press:
             size = len(self.encoder.encode(sheet, Traits(), clear_stub=True).data) + _BUFFER_SPARE
         except Unprintable as what:
             raise UsageError(
-                f"This printer can't print {what}. Change ticket.footer, sales.currency or "
-                "terminal, or name the printer's model in printer.profile."
+                f"This printer can't print {what}. Change name, terminal, ticket.footer or "
+                "sales.currency, or name the printer's model in printer.profile."
             ) from None
         if size > BUFFER_BYTES:
             raise UsageError(

@@ -6,6 +6,7 @@ from typing import Protocol
 from kiosk.ledger.events import Slip
 from kiosk.ledger.sales import Order
 from kiosk.ledger.tickets import Ticket
+from kiosk.lottery.terms import Terms
 
 DemoPaper = list[str]  # empty for a real printer, whose codes must show nowhere
 
@@ -24,6 +25,7 @@ class Inspection:
     is_ready: bool
     words: str
     slip_obstacle: str | None  # why no slip could be printed now
+    terms: Terms  # from its settings
     warnings: tuple[str, ...] = ()
 
 

@@ -1,12 +1,12 @@
 """What stands in the way of a sale just now, for the seller, the screen and the log."""
 
+import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from drivers.printer.conditions import Condition
 from kiosk.errors import (
-    INTERNAL_ERROR,
     SEE_THE_LOG,
     KioskError,
     LedgerFault,
@@ -14,11 +14,14 @@ from kiosk.errors import (
     Refused,
     UsageError,
 )
-from kiosk.ledger import drawings, pausing
+from kiosk.ledger import drawings, journal, offers, pausing, timekeeping
 from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.mirror_keeper import MirrorKeeper
+from kiosk.ledger.notices import Billboard, billboard_for
+from kiosk.ledger.offers import Offer, SalesShut
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
+from kiosk.lottery.terms import Terms
 from kiosk.selling.policy import Policy
 from kiosk.selling.press import Press
 
@@ -29,14 +32,25 @@ log = logging.getLogger(__name__)
 class SalesStatus:
     """What the menu shows."""
 
+    billboard: Billboard
     printer: Condition = Condition.CHECKING
-    obstacle: str | None = None
+    obstacle: str | None = None  # in words for the public
+    for_staff: str | None = None  # the same, with its remedy
+    is_fault: bool = False  # rather than the schedule
     credit: Credit = field(default_factory=Credit)
     has_pin: bool = False
+    is_known: bool = True  # false until the ledger has been read, and when it can't be
 
     @property
     def words(self) -> str:
-        return f"Sales stopped. {self.obstacle}" if self.obstacle else self.printer.value
+        return self._words_on(self.obstacle)
+
+    @property
+    def staff_words(self) -> str:
+        return self._words_on(self.for_staff)
+
+    def _words_on(self, obstacle: str | None) -> str:
+        return f"Sales stopped. {obstacle}" if self.is_fault else obstacle or self.printer.value
 
 
 @dataclass(frozen=True)
@@ -62,35 +76,46 @@ class Obstacles:
 
 
 class Readiness:
-    def __init__(self, policy: Policy, ledger: Ledger, press: Press, keeper: MirrorKeeper) -> None:
-        self.status = SalesStatus()
+    def __init__(
+        self,
+        policy: Policy,
+        ledger: Ledger,
+        press: Press,
+        keeper: MirrorKeeper,
+        require_printable: Callable[[Terms], None],
+    ) -> None:
+        self._unknown = SalesStatus(Billboard(Offer(0, policy.terms, is_new=True)), is_known=False)
+        self.status = self._unknown
         self.watchers: list[Callable[[], None]] = []
         self._policy = policy
         self._ledger = ledger
         self._press = press
         self._keeper = keeper
+        self._require_printable = require_printable
+        self._billboard = ("", self._unknown.billboard)  # with the journal's last line at the time
 
     async def survey(self, ask_printer: bool, at_once: bool = True) -> Obstacles:
         """By the ledger as it is now, and the printer's new answer or else its last one."""
-        credit, has_pin, surprise = Credit(), False, None
+        status, surprise = self._unknown, None
         try:
             if ask_printer:
                 await self._press.check(at_once)
             await self._press.record()
-            with self._ledger.reading():
-                self._ledger.require_room()
-                state = terminal_state(self._ledger)
-                forms = self._forms(state.print_interrupted)
-                found = Obstacles(self._keeper.loss, self.printer_obstacle(), forms, self._rules())
-                credit, has_pin = credit_of(self._ledger), bool(state.pin_hash)
+            found, status, is_due_to_close = self._read_ledger()
+            if is_due_to_close:
+                await asyncio.to_thread(drawings.close_if_due, self._ledger, 0)
+                found, status, _ = self._read_ledger()
         except LedgerFault as fault:
             found = Obstacles(fault)
         except Exception as error:  # out of service for as long as it lasts, not out of action
-            found, surprise = Obstacles(Refused(SEE_THE_LOG, INTERNAL_ERROR)), error
-        obstacle = found.to_a_sale
-        condition = self._press.printer.condition
-        status = SalesStatus(condition, obstacle.for_public if obstacle else None, credit, has_pin)
-        self._publish(status, obstacle, surprise)
+            found, surprise = Obstacles(Refused(SEE_THE_LOG)), error
+        status = replace(status, printer=self._press.printer.condition)
+        if obstacle := found.to_a_sale:
+            is_fault = not isinstance(obstacle, SalesShut)
+            status = replace(
+                status, obstacle=obstacle.for_public, for_staff=str(obstacle), is_fault=is_fault
+            )
+        self._publish(status, surprise)
         return found
 
     def printer_obstacle(self) -> NotReady | None:
@@ -100,13 +125,36 @@ class Readiness:
             return None
         return NotReady(printer.advice_on(condition), condition.value)
 
-    def _publish(
-        self, status: SalesStatus, obstacle: KioskError | None, surprise: Exception | None
-    ) -> None:
+    def _read_ledger(self) -> tuple[Obstacles, SalesStatus, bool]:
+        """Also gives whether the open drawing has reached its cutoff."""
+        ledger, policy = self._ledger, self._policy
+        with ledger.reading():
+            ledger.require_room()
+            state = terminal_state(ledger)
+            offer = offers.current_offer(ledger, policy.terms, ledger.now(), policy.demo)
+            forms = self._forms(state.print_interrupted)
+            found = Obstacles(self._keeper.loss, self.printer_obstacle(), forms, self._rules(offer))
+            status = SalesStatus(
+                self._billboard_for(offer), credit=credit_of(ledger), has_pin=bool(state.pin_hash)
+            )
+            is_due = (offer.is_new or offer.is_shut) and drawings.due_to_close(ledger)
+        return found, status, bool(is_due) and not self._keeper.loss
+
+    def _billboard_for(self, offer: Offer) -> Billboard:
+        last_line, billboard = journal.last_line(self._ledger), self._billboard[1]
+        if (last_line, offer) != (self._billboard[0], billboard.offer):
+            self._billboard = last_line, (billboard := billboard_for(self._ledger, offer))
+        if offer.terms.schedule and not timekeeping.is_believable(self._ledger):
+            return replace(billboard, jackpot=None, is_to_come=False)
+        return billboard
+
+    def _publish(self, status: SalesStatus, surprise: Exception | None) -> None:
         before, self.status = self.status, status
-        if status.words != before.words:
-            if obstacle:
-                log.error("Sales stopped. %s", obstacle, exc_info=surprise)
+        if status.staff_words != before.staff_words:
+            if status.is_fault:
+                log.error("%s", status.staff_words, exc_info=surprise)
+            elif status.obstacle:
+                log.info("%s", status.staff_words)
             elif before.obstacle:
                 log.info("Sales resumed. %s", status.printer.value)
             elif status.printer is Condition.PAPER_LOW:
@@ -117,15 +165,14 @@ class Readiness:
 
     def _forms(self, was_interrupted: bool) -> NotReady | None:
         if was_interrupted and self._policy.unmarked_forms:
-            words = "The forms need lining up"
-            return NotReady(f"{words}. Load them afresh, then run `kiosk align`.", words)
+            return NotReady("The forms need lining up. Load them afresh, then run `kiosk align`.")
         return None
 
-    def _rules(self) -> KioskError | None:
+    def _rules(self, offer: Offer) -> KioskError | None:
         try:
             pausing.require_not_paused(self._ledger)
-            if not self._policy.demo and (drawing := drawings.open_drawing(self._ledger)):
-                drawings.require_same_terms(drawing, self._policy.terms)
+            offers.require_on_sale(self._ledger, offer, self._policy.terms)
+            self._require_printable(offer.terms)
         except (Refused, UsageError) as error:
             return error
         return None

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from random import Random
 
 from kiosk.errors import INTERNAL_ERROR, KioskError, NotReady, Refused, Uncertain
@@ -18,6 +18,7 @@ from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.codes import new_code
 from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED
+from kiosk.lottery.terms import Terms
 from kiosk.selling import printer_notes
 from kiosk.selling.layout import Layout
 from kiosk.selling.policy import Policy
@@ -44,14 +45,18 @@ class Seller:
         random: Random,
         tear_off: Callable[[], DemoPaper],
     ) -> None:
-        press.require_printable(layout.longest_ticket(policy.terms, policy.max_rows))
+        @cache
+        def require_printable(terms: Terms) -> None:
+            press.require_printable(layout.longest_ticket(terms, policy.max_rows))
+
+        require_printable(policy.terms)
         self.policy = policy
         self.mirror_keeper = mirror_keeper
         self._layout = layout
         self._ledger = ledger
         self._press = press
         self._printer = press.printer
-        self._readiness = Readiness(policy, ledger, press, mirror_keeper)
+        self._readiness = Readiness(policy, ledger, press, mirror_keeper, require_printable)
         self._random = random
         self._tear_off = tear_off
         self._turn = asyncio.Lock()  # first come, first served
@@ -66,6 +71,11 @@ class Seller:
     def on_change(self, watcher: Callable[[], None]) -> None:
         self._readiness.watchers.append(watcher)
 
+    def status_test(self) -> Callable[[], bool]:
+        """Whether the credit, and whatever stops sales, are still as they are now."""
+        then = self.status
+        return lambda: (self.status.credit, self.status.for_staff) == (then.credit, then.for_staff)
+
     async def sell(self, order: Order, abandoned: Callable[[], bool] = lambda: False) -> Sale:
         self.policy.require_fitting(order)
         async with self._turn:
@@ -79,8 +89,7 @@ class Seller:
                 log.exception("A sale failed")
                 raise Uncertain(
                     f"{INTERNAL_ERROR}, and a ticket may have been issued. "
-                    "See its log, and `kiosk tickets`.",
-                    INTERNAL_ERROR,
+                    "See its log, and `kiosk tickets`."
                 ) from error
             await self._readiness.survey(ask_printer=False)
             return sale
@@ -88,7 +97,9 @@ class Seller:
     async def print_slip(self, slip: Slip, lines: list[str], actor: str) -> DemoPaper:
         is_ruler = slip is Slip.RULER
         printable = list(map(self._press.encoder.printable, lines))
-        sheet = self._layout.ruler() if is_ruler else self._layout.slip(printable)
+        sheet = (
+            self._layout.ruler() if is_ruler else self._layout.slip(printable, self._ledger.now())
+        )
         self._press.require_printable(sheet)
         async with self._turn:
             self._require_running()
@@ -115,9 +126,10 @@ class Seller:
             slip_obstacle = str(obstacle) if obstacle else None
             if self._readiness.printer_obstacle():
                 advice = self._printer.advice_on(self._printer.condition)
-                return Inspection(False, advice, slip_obstacle)
+                return Inspection(False, advice, slip_obstacle, self.policy.terms)
             warnings = tuple(printer_notes.warnings(self._press))
-            return Inspection(True, printer_notes.abilities(self._press), slip_obstacle, warnings)
+            abilities = printer_notes.abilities(self._press)
+            return Inspection(True, abilities, slip_obstacle, self.policy.terms, warnings)
 
     async def copy_trouble(self) -> str | None:
         return await asyncio.to_thread(self.mirror_keeper.update)
@@ -169,20 +181,21 @@ class Seller:
             code_hash = await hashing
         if obstacle:
             raise obstacle
+        self.policy.require_agreement(order, self.status.billboard.offer)
         if abandoned():
             raise Refused("The order was withdrawn while it waited.")
 
         async with self._press.printing() as after_stub:
-            ticket = await self._issue(order, code_hash)
+            ticket, terms = await self._issue(replace(order, terms=self.policy.terms), code_hash)
             compose = partial(
                 self._layout.ticket,
-                *(ticket.number, ticket.rows, ticket.drawing, ticket.issued_at, order.terms, code),
+                *(ticket.number, ticket.rows, ticket.drawing, ticket.issued_at, terms, code),
             )
             outcome = await self._press.print(ticket.number, compose, after_stub)
         ticket = replace(ticket, state=outcome.state, interruption=outcome.cause)
         return Sale(ticket, self._tear_off(), outcome.trouble)
 
-    async def _issue(self, order: Order, code_hash: bytes) -> Ticket:
+    async def _issue(self, order: Order, code_hash: bytes) -> tuple[Ticket, Terms]:
         if self.policy.seed_from_clock:
             seed = int(self._ledger.now().timestamp())
         else:

@@ -101,6 +101,13 @@ def processor_seconds(pid):
     return sum(int(stat.read_text().split()[0]) for stat in stats) / 1e9
 
 
+def idle_share(pid):
+    time.sleep(1)
+    used = processor_seconds(pid)
+    time.sleep(IDLE_SECONDS)
+    return (processor_seconds(pid) - used) / IDLE_SECONDS
+
+
 def idle():
     heading(f"Idle for {IDLE_SECONDS} s")
     with scratch_kiosk() as rig, Terminal(command=COMMAND) as terminal:
@@ -110,9 +117,7 @@ def idle():
         for state in ("Printer ready", "does not answer"):
             terminal.sees(state)
             time.sleep(1)
-            used, written = processor_seconds(pid), process_figure(pid, "io", "write_bytes")
-            time.sleep(IDLE_SECONDS)
-            share = (processor_seconds(pid) - used) / IDLE_SECONDS
+            written, share = process_figure(pid, "io", "write_bytes"), idle_share(pid)
             figure(f"share of a core ({state.lower()})", share, "{:.2%}", 0.003)
             written = process_figure(pid, "io", "write_bytes") - written
             figure("  bytes written to disk", written, "{}", 0)

@@ -42,7 +42,7 @@ def fill(setup, order, count):
             for _ in range(5000):
                 seed = chance.randint(FIRST_SEED, LAST_SEED)
                 another, code_hash = replace(order, id=new_id()), chance.randbytes(16)
-                ticket = sales.issue(ledger, another, seed, code_hash, "T1", demo=False)
+                ticket, _ = sales.issue(ledger, another, seed, code_hash, "T1", demo=False)
                 prints.end_print(ledger, PrintEnded(number=ticket.number, state=State.PRINTED))
 
 

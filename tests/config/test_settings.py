@@ -5,17 +5,23 @@ from pathlib import Path
 import pytest
 
 from config.loader import ALLOWED, SettingsError, load_settings
-from config.schema import Pot, Settings
+from config.lottery import Pot
+from config.schema import Settings
 
 SAMPLE = Path(__file__).parents[2] / "config" / "kiosk.toml"
+PRICED = "[sales]\nrow_price = 2\n"
 CLEAN = """MAX_VAL = 30
 seed_source = "clock"
 [ticket]
 footer = ["Bonne journée"]
 [dice]
 MAX_ROLL = 8
+[drawing]
+schedule = "Wed,Sat 21:00"
+bonus = true
 [prizes]
 3 = "5.00"
+"5+bonus" = "7.00"
 6 = { pot = "10" }
 """
 
@@ -42,7 +48,7 @@ def test_the_sample_files_examples_work_when_uncommented(configure):
         for line in SAMPLE.read_text().splitlines()
     ]
     configure("\n".join(lines))
-    assert load_settings().prizes == {3: Decimal(5), 6: Pot(pot=Decimal(1000))}
+    assert load_settings().prizes["6"] == Pot(pot="52%", rollover=True, at_least=1000)
     assert tomllib.loads("\n".join(lines))["ticket"]["form_lines"] == 24
 
 
@@ -58,6 +64,7 @@ def test_the_sample_files_examples_work_when_uncommented(configure):
         .replace("pot", "Pot")
         .replace("[dice]", "[DICE]"),
         CLEAN.replace("30", '"30"').replace('"5.00"', "5.0").replace('"10"', "10"),
+        CLEAN.replace("5+bonus", "5 + Bonus").replace('"Wed,Sat 21:00"', '["Wed, Sat  21:00 "]'),
         CLEAN.replace("é", "e\u0301").replace(" ", "\u00a0"),
     ],
 )
@@ -76,11 +83,15 @@ def test_the_environment_beats_the_file_one_key_at_a_time(configure, monkeypatch
     monkeypatch.setenv("KIOSK_CONSOLE__GAMES", "Dice, high-low")
     monkeypatch.setenv("KIOSK_TICKET__FOOTER", '["a", "b"]')
     monkeypatch.setenv("KIOSK_PRIZES__4__POT", "9.50")
+    monkeypatch.setenv("KIOSK_PRIZES__4__ROLLOVER", "True")
+    monkeypatch.setenv("KIOSK_SALES__ROW_PRICE", "2")
+    monkeypatch.setenv("KIOSK_SALES__BUNDLES__3", "5")
     settings = load_settings()
+    assert (settings.prizes["4"].rollover, settings.sales.bundles) == (True, {3: 5})
     assert (settings.max_val, settings.max_rows, settings.num_nums) == (40, 7, 4)
     assert (settings.printer.baud, settings.printer.columns) == (38400, 32)
     assert (settings.console.games, settings.ticket.footer) == (("dice", "high-low"), ("a", "b"))
-    assert settings.prizes[4].pot == Decimal("9.50")
+    assert settings.prizes["4"].pot == Decimal("9.50")
 
 
 def test_a_relative_state_folder_is_beside_the_file(configure):
@@ -107,6 +118,36 @@ def test_a_relative_state_folder_is_beside_the_file(configure):
         ('[prizes]\n7 = "1"', "prizes.7 can't be won"),
         ('[prizes]\n3 = "1"\n03 = "2"', "prizes.03"),
         ('[prizes]\n3 = { pott = "1" }', '{ pot = "1000.00" }'),
+        (
+            '[prizes]\n"5+bonus" = "1"',
+            "prizes.5+bonus can't be won with no bonus ball. Use bonus =",
+        ),
+        ('drawing.bonus = true\n[prizes]\n"6+bonus" = "1"', "Use counts of matches from 0 to 5"),
+        ('MAX_VAL = 8\n[prizes]\n3 = "1"', "Use counts of matches from 4 to 6"),
+        ('[prizes]\n"5+x" = "1"', "prizes.5+x is not a prize. Use a count of matches, such as 3"),
+        ('[prizes]\n3 = "5%"', 'prizes.3 = "5%" is not an amount of money'),
+        ("[prizes]\n3 = { rollover = true }", '{ pot = "1000.00" }'),
+        ('[prizes]\n3 = { pot = "101%" }', 'prizes.3.pot = "101%" is not a percentage'),
+        ('[prizes]\n3 = { pot = 1, rollover = "yes" }', 'prizes.3.rollover = "yes" is not'),
+        ('[prizes]\n3 = { pot = "5%" }', "prizes.3 is a part of the sales, but rows cost nothing"),
+        ("[prizes]\n3 = { pot = 5, at_least = 3, at_most = 2 }", "at_least above at_most"),
+        (PRICED + '[prizes]\n3 = { pot = "5%", rollover = 1 }', "can't grow by an amount"),
+        (PRICED + '[prizes]\n3.pot = "50%"\n4.pot = "50.01%"', "3 and prizes.4 come to 100.01%"),
+        ('[sales]\nbundles = { 3 = "5" }', "sales.bundles.3 needs a sales.row_price"),
+        (PRICED + 'bundles = { 6 = "5" }', "from 2 rows to MAX_ROWS (5)"),
+        (PRICED + "bundles = { 3 = 0 }", "sales.bundles.3 needs a price"),
+        (PRICED + 'bundles = { three = "5" }', "is no bundle. Use a number of rows"),
+        (PRICED + "prize_fund = 45", "sales.prize_fund = 45 is not a percentage"),
+        (PRICED + "round_to = 0", 'sales.round_to = "0" is not allowed'),
+        (
+            'drawing.schedule = "Monday 9pm"',
+            '(wrong number of fields). Use "Mon 21:00"',
+        ),
+        ('drawing.schedule = ["Mon 21:00", "*-02-30 21:00"]', '= "*-02-30 21:00" never comes'),
+        ('drawing.schedule = "Mon 21:00 Europe"', "drawing.schedule"),
+        ("drawing.schedule = 2027-06-05 21:00:00", "drawing.schedule"),
+        ('drawing.schedule = "*:0/15"', "so nothing could be sold"),
+        ("MAX_VAL = 6\ndrawing.bonus = true", "needs a ball to spare"),
         ("[high_low]\nlowest = 200", "high_low.lowest is above"),
         ("terminal = T1", "not valid TOML"),
         ("a" + ".a" * 45_000 + " = 1", "line 1 has over 100 parts between dots"),

@@ -68,7 +68,10 @@ def test_honest_books_pass_and_their_money_adds_up(books):
         ("UPDATE drawings SET seal = NULL, closed_at = NULL WHERE id = 2", "in: closed_at, seal"),
         ("DELETE FROM drawings WHERE id = 2", "Drawing 2 is in the journal, but gone"),
         ("UPDATE results SET tally = '[0,0,0,0,0,0,9]'", "Result 1 of drawing 1 differs"),
-        ("INSERT INTO payments VALUES (99, 'aa', {2}, 2, 1, 1000, NULL)", "ticket {2} was added"),
+        (
+            "INSERT INTO payments VALUES (99, 'aa', {2}, 2, 1, 1000, 0, NULL)",
+            "ticket {2} was added",
+        ),
         ("UPDATE accounts SET cents = 99900 WHERE name = 'credit'", "account credit differs"),
         ("UPDATE terminal SET credit_rows = 99", "in: credit_rows"),
         ("UPDATE terminal SET pin_hash = 'mine'", "in: pin_hash"),
@@ -140,7 +143,7 @@ def sell_after_the_close(events):
         (edit("result", tally=[0, 0, 0, 0, 0, 0, 9]), "count of winning rows"),
         (edit("result", tally=[1]), "Drawing 1 has a ticket or result that can't be read"),
         (edit("paid", cents=2000), "{1} was paid 20.00, which it had not won"),
-        (edit("paid", reason="Lost it"), "on its number, though it had printed"),
+        (edit("paid", by_number=True, reason="Lost it"), "on its number, though it had printed"),
         (pay_ticket_2_under(1), "{2} was paid 10.00, which it had not won"),
         (pay_ticket_2_under(2), "{2} was paid 10.00 under a result that is not its own drawing's"),
         (sell_after_the_close, "{forged} was sold while its drawing was not open"),
@@ -200,7 +203,7 @@ def test_no_stored_value_gives_a_traceback_or_escapes_the_audit(books, table, tm
     shutil.copytree(books.folder, tmp_path / "clean")
     junk = {"TEXT": ["''", "'[[[]]]'", "'[9]'"], "INTEGER": ["-7", str(2**63 - 1)], "BLOB": ["x''"]}
     commands = ["tickets", "report", "winners 1", "seal 1", f"pay {books.codes[1]} --yes"]
-    commands += ["credit 1", "print 1", "close"]
+    commands += ["credit 1", "print 1", "close", "results", "report --from 2027-01-01"]
     tried = 0
     for _, column, kind, *_ in query(books.path, f"PRAGMA table_info({table})"):
         for value in junk[kind] if (table, column) != ("terminal", "id") else ():

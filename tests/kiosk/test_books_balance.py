@@ -5,6 +5,7 @@ import random
 import shutil
 from collections import Counter
 from contextlib import closing, suppress
+from dataclasses import replace
 
 import pytest
 
@@ -15,6 +16,7 @@ from kiosk.ledger.accounts import Account, balance
 from kiosk.ledger.backup import back_up
 from kiosk.ledger.database import scratch_books
 from kiosk.ledger.states import State
+from kiosk.ledger.terminal import terminal_state
 from tests.support.books import remove, tables_of
 from tests.support.shop import Shop
 
@@ -159,7 +161,7 @@ class AWeekOfBooks:
 
     def lose_the_ledger_and_restore_it(self):
         slip, restart = self.chance.choice(["empty", "remove", "wal"]), self.toss()
-        before, path = tables_of(self.ledger), self.shop.setup.paths.database
+        before, path = self.tables_but_for_the_time(), self.shop.setup.paths.database
         if slip == "empty":
             os.truncate(path, 0)
         else:
@@ -169,10 +171,14 @@ class AWeekOfBooks:
         if restart:
             self.shop.crash()
         assert self.shop.restore(self.backup).is_whole
-        assert tables_of(self.ledger) == before
+        assert self.tables_but_for_the_time() == before
         if restart:
             self.shop.start()
         self.happened["restore"] += 1
+
+    def tables_but_for_the_time(self):
+        state = replace(terminal_state(self.ledger), latest_time=0)
+        return tables_of(self.ledger) | {"terminal": state}
 
     def assert_the_accounts_are_the_shoeboxs(self):
         held = {account: balance(self.ledger, account) for account in Account}

@@ -11,33 +11,25 @@ from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.states import State
 from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.codes import new_code
-from tests.support.console import Console
+from tests.support.console import PIN, Console, staff_console
 
-PIN = "2468"
 CLUB = {"max_val": 30, "num_nums": 4, "prizes": {4: "20"}}
-
-
-def staff_console(shop):
-    pin.set_pin(shop.ledger, PIN, "test")
-    console = Console(shop)
-    shop.wait(1)
-    console.enter(9, PIN)
-    return console
 
 
 def test_the_menu_follows_the_settings(open_shop):
     shop = open_shop(**CLUB, sales={"row_price": "2"}, console={"games": ["dice"]})
     console = Console(shop)
     for text in (
-        "4 of 30, $2.00 a draw",
+        "4 of 30",
+        "$2.00 a row",
         "1 in 27,405",
-        "Credit: $0.00 (0 draws)",
+        "Credit: $0.00 (0 rows)",
         "3 Dice",
         "Printer ready",
     ):
         assert text in console.text
     console.enter(2)
-    assert "Please choose one of 1, 3, 5." in console.text
+    assert "Please choose one of 1, 3, 5, 6." in console.text
     console.enter(9)
     assert console.at_home
 

@@ -5,7 +5,6 @@ import io
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from random import Random
@@ -15,14 +14,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from drivers.clock import SystemClock
 from kiosk.errors import Refused
-from kiosk.ledger import claims, drawings, results, sales
+from kiosk.ledger import claims, sales
 from kiosk.ledger.paths import LedgerPaths
-from kiosk.ledger.report import report_on
 from kiosk.ledger.store import Ledger
 from kiosk.lottery.codes import new_code
 from kiosk.lottery.numbers import rows_of
-from kiosk.text import spaced
 from tests.support.commands import kiosk
 from tests.support.rig import codes_on
 from tests.support.shop import Shop
@@ -160,7 +158,7 @@ def test_of_several_payments_at_once_exactly_one_succeeds(club, state_dir):
     (code,), together = codes_on(club.lines), Barrier(6)
 
     def pay(_):
-        with closing(Ledger(LedgerPaths(state_dir / "ledger.db"), datetime.now)) as ledger:
+        with closing(Ledger(LedgerPaths(state_dir / "ledger.db"), SystemClock())) as ledger:
             claim = claims.claim_by_code(ledger, code)
             together.wait()
             try:
@@ -194,11 +192,9 @@ def test_winners_agree_with_a_brute_force_count(orders, winning, prizes):
                 sales.void(shop.ledger, ticket.number, "test", "test")
             else:
                 rows += [(ticket.number, sum(n in winning for n in row)) for row in ticket.rows]
-        drawings.close_drawing(shop.ledger, "test")
-        proposal = results.propose_result(shop.ledger, 1, spaced(winning), None)
-        results.record_result(shop.ledger, proposal, "test")
-        found = {v.ticket.number: v.prize for v in claims.winners(shop.ledger, proposal.drawing)}
-        report = report_on(shop.ledger, 1)
+        shop.draw(winning)
+        report = shop.report(1)
+        found = {v.ticket.number: v.prize for v in claims.winners(shop.ledger, report.drawing)}
         shop.close()
 
     expected, on_offer = {}, 0
@@ -210,5 +206,6 @@ def test_winners_agree_with_a_brute_force_count(orders, winning, prizes):
                 cents // len(numbers) if is_pot else cents
             )
     assert found == {number: cents for number, cents in expected.items() if cents}
-    assert report.prizes_due == sum(found.values()) == on_offer - report.results[0].payout.remainder
+    payout = report.settlement.payout
+    assert payout.total == sum(found.values()) == on_offer - payout.remainder
     assert report.valid_rows == len(rows)

@@ -45,7 +45,7 @@ def test_the_console_says_so_and_the_games_go_on(state_dir):
     state_dir.mkdir(parents=True)
     (state_dir / "demo.db").write_bytes(b"junk" * 5000)
     done = kiosk_process(stdin=b"1\n3\n")
-    assert "Sorry, no tickets just now. The ledger is damaged." in done.out
+    assert "Sorry, no tickets just now. The ledger is out of order." in done.out
     assert "Let's play a dice game" in done.out
 
 
@@ -58,7 +58,8 @@ def test_a_read_only_ledger_stops_sales_until_it_can_be_written(shop, monkeypatc
         )
         shop.restart()
         console = Console(shop)
-        assert "Sales stopped. The ledger is read-only" in console.text
+        assert "Sales stopped. The ledger is out of order" in console.text
+        assert "is read-only" in shop.seller.status.staff_words
         with pytest.raises(LedgerFault):
             shop.order()
     assert shop.seconds_until_selling() <= 2

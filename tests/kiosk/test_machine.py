@@ -4,9 +4,8 @@ import time
 
 import pytest
 
-from drivers.clock import has_battery_clock
+from drivers.clock import SystemClock, battery_time, is_synchronised
 from drivers.printer.discovery import is_linux_console
-from kiosk.cli.ledgers import local_time
 from tests.support.commands import kiosk
 
 
@@ -19,9 +18,7 @@ def make(root, files):
 def test_a_new_time_zone_is_followed(monkeypatch):
     for zone, hours in (("AAA-3", 3), ("BBB5", -5)):
         monkeypatch.setenv("TZ", zone)
-        assert local_time().utcoffset().total_seconds() == hours * 3600
-    monkeypatch.undo()
-    time.tzset()
+        assert SystemClock().now().utcoffset().total_seconds() == hours * 3600
 
 
 @pytest.mark.parametrize(
@@ -36,7 +33,12 @@ def test_a_new_time_zone_is_followed(monkeypatch):
 )
 def test_a_battery_clock(tmp_path, files, has_one):
     make(tmp_path / "sys/class/rtc/rtc0", files)
-    assert has_battery_clock(tmp_path) == has_one
+    assert battery_time(tmp_path) == (1799000000 if has_one else None)
+
+
+def test_the_time_syncs_mark_is_enough(tmp_path):
+    make(tmp_path, {"run/systemd/timesync/synchronized": ""})
+    assert is_synchronised(tmp_path)
 
 
 def test_a_serial_port_is_a_console_under_any_of_its_names(tmp_path):
@@ -47,10 +49,10 @@ def test_a_serial_port_is_a_console_under_any_of_its_names(tmp_path):
     assert [is_linux_console(str(port), tmp_path) for port in ports] == [True, True, False]
 
 
-@pytest.mark.parametrize("good", [None, "is_synchronised", "has_battery_clock"])
+@pytest.mark.parametrize("good", [None, "is_synchronised", "battery_time"])
 def test_doctor_warns_of_an_unkept_clock_and_a_console_port(rig, monkeypatch, good):
-    for name in ("is_synchronised", "has_battery_clock"):
-        monkeypatch.setattr(f"drivers.clock.{name}", lambda name=name: name == good)
+    for name in ("is_synchronised", "battery_time"):
+        monkeypatch.setattr(SystemClock, name, lambda _, name=name: name == good and time.time())
     monkeypatch.setattr("kiosk.cli.doctor.is_linux_console", lambda _: not good)
     warned = [check["check"] for check in kiosk("doctor", "--json").records if check["warning"]]
     assert warned == ([] if good else ["clock", "port"])

@@ -23,7 +23,7 @@ def test_credit_is_money_and_does_not_grow_with_the_price(configure):
     assert kiosk("credit", "--amount", "7.5").out == "Credit is now $12.50 (1 row).\n"
     screen = kiosk_process(stdin=b"1\n2\n1\n1\n").out
     assert "credit for only 1 row" in screen
-    assert "Credit: $2.50 (0 draws)" in screen
+    assert "Credit: $2.50 (0 rows)" in screen
     assert "only $2.50 of credit" in kiosk("credit", "--amount", "-2.51").err
     assert kiosk("credit", "--amount", "-2.50").exit_code == 0
     assert "taken 12.50 = spent 10.00 + credit 0.00 + handed back 2.50" in kiosk("audit").out
@@ -40,7 +40,7 @@ def test_with_no_price_credit_is_rows_which_a_later_price_does_not_turn_into_mon
     configure("[sales]\nrequire_credit = true")
     assert kiosk("credit", 5).out == "Credit is now 5 rows.\n"
     assert kiosk("credit", "--amount", 5).exit_code == 2
-    assert "Credit: 2 draws" in kiosk_process(stdin=b"1\n3\n").out
+    assert "Credit: 2 rows" in kiosk_process(stdin=b"1\n3\n").out
     number = kiosk("tickets", "--json").record["number"]
     assert "3 rows went back" in kiosk("void", number, "--reason", "Torn", "--credit").out
     configure(PRICED.format(10))

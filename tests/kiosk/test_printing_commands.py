@@ -140,7 +140,7 @@ def test_help_and_version():
 def test_a_frozen_clock_and_a_stuck_random_source_never_repeat_a_seed(monkeypatch, source):
     moment = datetime(2027, 3, 1, tzinfo=UTC)
     monkeypatch.setenv("KIOSK_SEED_SOURCE", source)
-    monkeypatch.setattr("kiosk.cli.ledgers.datetime", Mock(now=lambda: moment))
+    monkeypatch.setattr("drivers.clock.datetime", Mock(now=lambda: moment))
     monkeypatch.setattr("random.SystemRandom.randint", lambda self, *ends: Random(0).randint(*ends))
     runs = [kiosk("print", draws, "--count", 2, "--json").records for draws in (1, 1, 2)]
     seeds = [ticket["number"] // 10 for run in runs for ticket in run]
@@ -246,7 +246,7 @@ def test_doctor_passes_a_sound_kiosk_and_makes_no_ledger(rig, state_dir):
 def test_doctor_names_a_clock_set_back_and_loose_permissions(state_dir, monkeypatch):
     kiosk("print", 1)
     (state_dir / "demo.db").chmod(0o666)
-    monkeypatch.setattr("kiosk.cli.ledgers.datetime", Mock(now=lambda: datetime(2020, 1, 1)))
+    monkeypatch.setattr("drivers.clock.datetime", Mock(now=lambda: datetime(2020, 1, 1)))
     done = kiosk("doctor")
     assert done.exit_code == 1
     assert re.findall(r"FAIL (\w+)", done.out) == ["permissions", "clock"]

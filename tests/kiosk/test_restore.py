@@ -173,7 +173,7 @@ def test_an_old_image_of_the_whole_disk_is_shown_up_by_the_stick(
             terminal.sees("Printer ready")
             kiosk("resume")
             (tmp_path / "pocket").rename(stick)
-        terminal.sees("Sales stopped. The ledger lacks records that its mirror's copy has")
+        terminal.sees("Sales stopped. The ledger is out of order")
         assert "`kiosk restore`" in kiosk("close").err
         assert "paid 15.00" in kiosk("restore", "--yes").out
         terminal.sees("Printer ready")

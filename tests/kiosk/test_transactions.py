@@ -4,15 +4,15 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from threading import Barrier
 
 import pytest
 
+from drivers.clock import SystemClock
 from drivers.printer.printer import Printer
 from kiosk.errors import KioskError, LedgerFault, Uncertain, UsageError
-from kiosk.ledger import credit, drawings, pausing, prints, results, sales, tickets
+from kiosk.ledger import credit, drawings, pausing, prints, proposals, results, sales, tickets
 from kiosk.ledger.credit import credit_of
 from kiosk.ledger.events import PrintEnded
 from kiosk.ledger.paths import LedgerPaths
@@ -21,6 +21,7 @@ from kiosk.ledger.states import IllegalStep, State
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.numbers import FIRST_SEED
+from kiosk.lottery.prizes import Balls
 from kiosk.lottery.terms import Terms
 from kiosk.selling.press import Press
 from tests.support.books import journal_of
@@ -32,14 +33,14 @@ TERMS = Terms(53, 6, row_price=100)
 
 @pytest.fixture
 def ledger(state_dir):
-    with closing(Ledger(LedgerPaths(state_dir / "demo.db"), datetime.now)) as ledger:
+    with closing(Ledger(LedgerPaths(state_dir / "demo.db"), SystemClock())) as ledger:
         yield ledger
 
 
 def sell(ledger, index, terms=TERMS, on_credit=False):
     order, code_hash = Order(1, terms, "test", on_credit), index.to_bytes(16)
     with ledger.writing():
-        ticket = sales.issue(ledger, order, FIRST_SEED + index, code_hash, "T1", demo=False)
+        ticket, _ = sales.issue(ledger, order, FIRST_SEED + index, code_hash, "T1", demo=False)
         prints.end_print(ledger, PrintEnded(number=ticket.number, state=State.PRINTED))
     return ticket
 
@@ -49,7 +50,7 @@ def race(ledger, prepare, count=6):
     together = Barrier(count)
 
     def run(index):
-        with closing(Ledger(ledger.paths, datetime.now)) as own:
+        with closing(Ledger(ledger.paths, SystemClock())) as own:
             act = prepare(own, index)
             together.wait()
             try:
@@ -86,8 +87,10 @@ def test_of_several_results_at_once_exactly_one_is_recorded(ledger):
     closed = drawings.close_drawing(ledger, "test")
 
     def prepare(own, index):
-        proposal = results.propose_result(own, 1, f"1 2 3 4 5 {6 + index}", None)
-        return partial(results.record_result, own, proposal, "test")
+        proposal = proposals.propose_result(
+            own, 1, Balls(frozenset({1, 2, 3, 4, 5, 6 + index})), None
+        )
+        return partial(proposals.record_result, own, proposal, "test")
 
     assert sum(race(ledger, prepare)) == len(results.results_of(ledger, closed)) == 1
 
@@ -167,7 +170,7 @@ def test_a_listing_left_open_keeps_the_log_bounded(ledger):
 
 def test_the_log_shrinks_again_after_a_long_read(ledger):
     sell(ledger, 0)
-    with closing(Ledger(ledger.paths, datetime.now)) as reader, reader.reading():
+    with closing(Ledger(ledger.paths, SystemClock())) as reader, reader.reading():
         for index in range(1, 200):
             sell(ledger, index)
         assert ledger.paths.sidecars[0].stat().st_size > 6_000_000
@@ -250,5 +253,5 @@ def test_a_surprise_while_watching_the_printer_stops_sales_and_not_the_kiosk(sho
     with monkeypatch.context() as patch:
         patch.setattr(Press, "check", lambda _: 1 / 0)
         shop.wait(3)
-        assert shop.seller.status.obstacle == "The kiosk met an internal error"
+        assert shop.seller.status.for_staff == "The kiosk met an internal error. See its log."
     assert shop.seconds_until_selling() <= 2

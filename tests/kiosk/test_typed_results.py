@@ -79,6 +79,34 @@ def test_what_is_not_a_result(typed, complaint):
         parse_announcement(typed, GAME)
 
 
+@pytest.mark.parametrize(
+    ("ending", "given", "outcome"),
+    [
+        ("", 19, 19),
+        (" + 19", None, 19),
+        (" extra 19", 19, 19),
+        (" Bonus 19 x2", None, 19),
+        (" x2", 19, 19),
+        (" - 2x", None, "given with --bonus"),
+        (" Power Play 3", None, "given with --bonus"),
+        (" 19", None, "Give the bonus ball with --bonus"),
+        (" + 19", 20, "not 19 20"),
+        ("", 53, "is a main number"),
+        ("", 54, "from 1 to 53"),
+    ],
+)
+def test_the_bonus_ball(ending, given, outcome):
+    def bonus():
+        terms = Terms(53, 6, bonus=True)
+        return parse_announcement(f"03 10 28 32 37 53{ending}", terms).balls(terms, given).bonus
+
+    if isinstance(outcome, int):
+        assert bonus() == outcome
+    else:
+        with pytest.raises(UsageError, match=outcome):
+            bonus()
+
+
 def test_a_ball_is_not_taken_for_the_drawing():
     for _ in range(4):
         kiosk("print", 1)

@@ -41,10 +41,10 @@ def old(rig, state_dir, configure):
 
 
 def assert_reads_as_it_did():
-    for command in ("tickets", "winners 2"):
-        assert kiosk(*command.split(), "--json").records == ANSWERS[command]
-    for now, then in zip(kiosk("report", "--json").records, ANSWERS["report"], strict=True):
-        assert then.items() <= now.items()
+    for command in ("tickets", "winners 2", "report"):
+        records = kiosk(*command.split(), "--json").records
+        for now, then in zip(records, ANSWERS[command], strict=True):
+            assert then.items() <= now.items()
     audit = kiosk("audit")
     assert audit.exit_code == 0
     assert all(report["seal"] in audit.out for report in ANSWERS["report"][:2])
@@ -79,7 +79,7 @@ def test_codes_payments_credit_the_pin_and_a_half_sold_drawing_carry_on(old, rig
     assert kiosk("pay", "--number", NO_CODE, "--reason", "Stub", "--yes").exit_code == 0
 
     screen = kiosk_process(stdin=b"1\n3\n9\n2468\n").out
-    for words in ("Credit: €8.00 (4 draws)", "Credit: €2.00 (1 draw)", "Recent tickets"):
+    for words in ("Credit: €8.00 (4 rows)", "Credit: €2.00 (1 row)", "Recent tickets"):
         assert words in screen
     *_, killed, new = kiosk("tickets", "--json").records
     assert (killed["state"], new["drawing"]) == ("unconfirmed", 3)
@@ -222,6 +222,6 @@ def test_a_ledger_that_cannot_be_upgraded_is_left_whole_and_the_games_go_on(old)
     for command in (["preview", 1], ["print", 1]):
         assert "can't be upgraded" in kiosk(*command).err
     screen = kiosk_process(stdin=b"1\n3\n").out
-    assert "The ledger has not been upgraded" in screen
+    assert "The ledger is out of order" in screen
     assert "Let's play a dice game" in screen
     assert (format_of(old), query(old, "SELECT count(*) FROM tickets")) == (1, [(16,)])

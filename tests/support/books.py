@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from hashlib import sha256
 
-TABLES = ("drawings", "tickets", "results", "payments", "accounts", "terminal")
+TABLES = ("drawings", "tickets", "results", "payments", "accounts", "movements", "terminal")
 
 
 def run_sql(path, script):

@@ -6,6 +6,9 @@ from drivers.console.scans import TerminalScanReader
 from kiosk.console.fullscreen import FullScreen
 from kiosk.console.games.catalogue import games_in
 from kiosk.console.home import Home
+from kiosk.ledger import pin
+
+PIN = "2468"
 
 
 class Console:
@@ -27,6 +30,7 @@ class Console:
                 shop.ledger,
                 games or games_in(settings),
                 lambda highest: shop.random.randint(1, highest),
+                settings.name,
             ).run()
 
         self.task = shop.loop.create_task(serve())
@@ -69,4 +73,12 @@ class Console:
 
     @property
     def at_home(self):
-        return "Lottery kiosk" in self.lines[0] and "Your choice:" in self.text
+        return self.visit.scene.at_home and "Your choice:" in self.text
+
+
+def staff_console(shop, *size):
+    pin.set_pin(shop.ledger, PIN, "test")
+    console = Console(shop, *size)
+    shop.wait(1)
+    console.enter(9, PIN)
+    return console

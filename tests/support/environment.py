@@ -1,6 +1,7 @@
 """Keeping this machine's settings, ledger and service manager out of a run."""
 
 import os
+import time
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -13,6 +14,7 @@ def isolated(folder, **variables):
     others = {
         name: value for name, value in os.environ.items() if not name.upper().startswith(_OURS)
     }
-    ours = {"KIOSK_CONFIG": os.devnull, "XDG_STATE_HOME": str(folder)}
+    ours = {"KIOSK_CONFIG": os.devnull, "XDG_STATE_HOME": str(folder), "TZ": "UTC"}
     with patch.dict(os.environ, others | ours | variables, clear=True):
+        time.tzset()
         yield

@@ -4,7 +4,6 @@ import asyncio
 import random
 from collections import Counter
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 
 from config.schema import Settings
 from drivers.printer.protocol import REAL_TIME
@@ -13,17 +12,17 @@ from drivers.simulator.dummy import dummy_port
 from drivers.simulator.machine import Fault, SimulatedPrinter
 from drivers.simulator.model import Model
 from kiosk.cli.setup import Setup
-from kiosk.ledger import drawings, results, tickets
+from kiosk.ledger import drawings, proposals, tickets
 from kiosk.ledger.audit.replay import audit
+from kiosk.ledger.report import report_on
 from kiosk.ledger.restore.restoration import prepared
 from kiosk.ledger.sales import Order
 from kiosk.ledger.states import State
 from kiosk.ledger.store import Ledger
-from kiosk.text import spaced
+from kiosk.lottery.prizes import Balls
+from tests.support.clock import VirtualClock
 from tests.support.rig import codes_on, numbers_on
 from tests.support.virtual_time import VirtualLoop
-
-OPENING_TIME = datetime(2027, 3, 1, 9, tzinfo=UTC)
 
 
 class WatchedPrinter(SimulatedPrinter):
@@ -76,8 +75,10 @@ class Shop:
         if speed == 200:
             printer["mm_per_second"] = 150
         settings["printer"] = printer | settings.get("printer", {})
-        self.setup = Setup(Settings(state_dir=folder, **settings))
+        self._settings = {"state_dir": folder, **settings}
+        self.setup = Setup(Settings(**self._settings))
         self.loop = VirtualLoop()
+        self.clock = VirtualClock(self.loop.time, self.setup.settings.drawing.trust_clock)
         self.random = random.Random(1)
         self.baud = baud if paced else None
         profile = replace(self.setup.profile, dpi=dpi or self.setup.profile.dpi)
@@ -90,10 +91,7 @@ class Shop:
         self.start()
 
     def open_ledger(self):
-        def clock():
-            return OPENING_TIME + timedelta(seconds=self.loop.time())
-
-        return UnsyncedLedger(self.setup.paths, clock, hash_cost=2)
+        return UnsyncedLedger(self.setup.paths, self.clock, hash_cost=2)
 
     def start(self):
         flow_control = self.setup.settings.printer.flow_control != "none"
@@ -110,8 +108,12 @@ class Shop:
         self.run(asyncio.wait(tasks))
         self.sellers_ledger.close()
 
-    def restart(self):
+    def restart(self, **new_settings):
         self.crash()
+        if new_settings:
+            self.setup.close()
+            self._settings |= new_settings
+            self.setup = Setup(Settings(**self._settings))
         self.start()
 
     def close(self):
@@ -140,6 +142,14 @@ class Shop:
         self.run(watch_printer())
         self.wait(1)
 
+    def go_to(self, when):
+        """Jump to a time, and let the kiosk notice."""
+        self.clock.set(when)
+        self.wait(1.5)
+
+    def report(self, drawing):
+        return report_on(self.ledger, drawing, self.ledger.now())
+
     @property
     def terms(self):
         return self.setup.policy.terms
@@ -150,16 +160,18 @@ class Shop:
     def order(self, draws=3, **details):
         return self.run(self.start_order(draws, **details))
 
-    def draw(self, numbers, drawing=1, reason=None):
+    def draw(self, numbers, drawing=1, reason=None, bonus=None):
         """Close the drawing, if it is open, and record its result."""
         if not drawings.find_drawing(self.ledger, drawing).seal:
             drawings.close_drawing(self.ledger, "test")
-        proposal = results.propose_result(self.ledger, drawing, spaced(numbers), reason)
-        results.record_result(self.ledger, proposal, "test")
+        proposal = proposals.propose_result(
+            self.ledger, drawing, Balls(frozenset(numbers), bonus), reason
+        )
+        proposals.record_result(self.ledger, proposal, "test")
 
     def restore(self, named=None):
         with prepared(self.setup.paths, named, self.terms.row_price) as restoration:
-            restoration.put_in_place(self.ledger.now(), "test")
+            restoration.put_in_place(self.clock.now().replace(microsecond=0), "test")
         self.ledger.prove_usable()
         return restoration.rebuilt
 

@@ -325,6 +325,31 @@ def test_a_lost_ledger_is_restored_under_the_running_service(guest, slip):
     assert "0 findings" in guest.sudo("kiosk audit")
 
 
+def test_scheduled_sales_go_by_the_battery_clock_a_sync_or_staffs_word(guest):
+    def restart_with(*lines):
+        guest.run(f"printf '%s\\n' {' '.join(lines)} >> {drop_in}/test.conf")
+        guest.run("systemctl daemon-reload && systemctl restart lottery-kiosk")
+
+    drop_in, sync = "/run/systemd/system/lottery-kiosk.service.d", "/run/systemd/timesync"
+    guest.sudo("kiosk close --yes")
+    guest.run(f"mkdir -p {drop_in} {sync}")
+    restart_with("[Service]", "Environment=KIOSK_DRAWING__SCHEDULE=2199-01-01")
+    guest.sees("Next draw Tue 1 Jan 00:00")
+    guest.sees("Printer ready")
+    restart_with("InaccessiblePaths=/sys/class/rtc")
+    guest.sees("Sales stopped. Please ask staff")
+    assert "The clock may be wrong" in guest.service("StatusText")
+    guest.run(f"touch {sync}/synchronized")
+    guest.sees("Printer ready")
+    guest.run(f"rm {sync}/synchronized")
+    guest.sees("Sales stopped")
+    guest.sudo("kiosk clock --confirm")
+    buys_an_exact_ticket(guest, guest.serial_printer)
+    assert "Draw Tue 2199-01-01 00:00" in guest.serial_printer.pieces[-1].lines
+    guest.sudo("kiosk close --yes")
+    guest.run(f"rm -r {drop_in} && systemctl daemon-reload && systemctl restart lottery-kiosk")
+
+
 def test_an_upgrade_keeps_the_settings_and_the_ledger(guest):
     tickets, settings = ledger(guest), guest.run(f"cat {SETTINGS}")
     guest.run("""sed -i 's/^__version__ = .*/__version__ = "99.0"/' /checkout/kiosk/__init__.py""")

@@ -8,6 +8,7 @@ from config.schema import Settings
 from kiosk.console.games import dice, high_low, mini_lottery
 from kiosk.console.games.chance import Roll
 from kiosk.console.visit import Visit
+from kiosk.lottery.money import currency_sign
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,10 @@ class Game:
 
 
 def games_in(settings: Settings) -> list[Game]:
+    sign = currency_sign(settings.sales.currency)
     games = [
-        Game(2, "High-low", partial(high_low.play, settings.high_low)),
+        Game(2, "High-low", partial(high_low.play, settings.high_low, sign)),
         Game(3, "Dice", partial(dice.play, settings.dice)),
-        Game(4, "Mini-lottery", partial(mini_lottery.play, settings.mini_lottery)),
+        Game(4, "Mini-lottery", partial(mini_lottery.play, settings.mini_lottery, sign)),
     ]
     return [game for game in games if game.name in settings.console.games]

@@ -6,14 +6,16 @@ from kiosk.console.games.chance import Roll
 from kiosk.console.visit import Panel, Question, Visit
 
 
-async def play(rules: MiniLotterySettings, visit: Visit, roll: Roll) -> None:
+async def play(rules: MiniLotterySettings, sign: str, visit: Visit, roll: Roll) -> None:
     visit.say(
         "Welcome to the Mini-Lottery!!!",
-        f"You have ${rules.balance}. Each bet costs ${rules.bet}, and the prize is ${rules.prize}.",
+        f"You have {sign}{rules.balance}. Each bet costs {sign}{rules.bet}, "
+        f"and the prize is {sign}{rules.prize}.",
     )
     drawn = None
     for bets in range(1, rules.balance // rules.bet + 1):
-        facts = [f"Balance ${rules.balance - (bets - 1) * rules.bet}   Prize ${rules.prize}"]
+        balance = rules.balance - (bets - 1) * rules.bet
+        facts = [f"Balance {sign}{balance}   Prize {sign}{rules.prize}"]
         visit.show(Panel(facts, art.large(str(drawn or "?"), 38)))
         visit.say(f"This is bet # {bets}")
         pick = await visit.ask_number(
@@ -25,7 +27,7 @@ async def play(rules: MiniLotterySettings, visit: Visit, roll: Roll) -> None:
         visit.say(f"Number Drawn was: {drawn}")
         if pick == drawn:
             visit.say("The numbers match! You win!", "Game over !!!")
-            visit.say(f"You spent ${bets * rules.bet} to win ${rules.prize}")
+            visit.say(f"You spent {sign}{bets * rules.bet} to win {sign}{rules.prize}")
             return
         visit.say("Sorry, no match.")
     visit.say("Game over !!!", "Oops! You're BROKE! Better luck next time!")

@@ -19,6 +19,7 @@ _TABLES = {
     "results": (2, "Result {revision} of drawing {drawing}"),
     "payments": (1, "A payment for ticket {number}"),
     "accounts": (1, "The account {name}"),
+    "movements": (2, "The account {name} on {day}"),
     "terminal": (1, "The terminal's state"),
 }
 _SCHEMA = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite%'"

@@ -7,13 +7,15 @@ from kiosk.ledger.accounts import Account, balance
 from kiosk.ledger.audit.remarks import Remark, noted
 from kiosk.ledger.books import Books
 from kiosk.ledger.credit import credit_of
-from kiosk.ledger.drawings import Drawing, every_drawing, last_drawing_number
+from kiosk.ledger.drawings import Drawing, every_drawing, last_drawing_number, last_with_tickets
 from kiosk.ledger.faults import LedgerProblem
-from kiosk.ledger.results import results_of, tally_matches
+from kiosk.ledger.proposals import tally_of
+from kiosk.ledger.results import results_of
 from kiosk.ledger.states import State
 from kiosk.lottery import seal
-from kiosk.lottery.terms import decimal
-from kiosk.text import counted, spaced
+from kiosk.lottery.money import decimal
+from kiosk.lottery.pots import Rollover
+from kiosk.text import counted
 
 
 def check_invariants(books: Books) -> Iterator[Remark]:
@@ -21,6 +23,7 @@ def check_invariants(books: Books) -> Iterator[Remark]:
         try:
             yield from seal_is_that_of_its_tickets(books, drawing)
             yield from results_count_its_rows(books, drawing)
+            yield from rollover_is_what_was_passed_on(books, drawing)
         except LedgerProblem:
             yield Remark(f"Drawing {drawing.id} has a ticket or result that can't be read.")
     yield from payments_were_won(books)
@@ -43,12 +46,25 @@ def seal_is_that_of_its_tickets(books: Books, drawing: Drawing) -> Iterator[Rema
 def results_count_its_rows(books: Books, drawing: Drawing) -> Iterator[Remark]:
     for result in results_of(books, drawing):
         if result.revision > 1:
-            change = f"corrected to {spaced(result.numbers)} at {result.at}: {result.reason}"
+            change = f"corrected to {result.balls} at {result.at}: {result.reason}"
             yield noted(f"Drawing {drawing.id}: the result was {change}")
         if not drawing.seal:
             yield Remark(f"Drawing {drawing.id} has a result, but was never closed.")
-        if result.payout.tally != tally_matches(books, drawing, result.numbers):
+        if result.payout.tally != tally_of(books, drawing, result.balls):
             yield Remark(f"Drawing {drawing.id}: its count of winning rows isn't its tickets'.")
+
+
+def rollover_is_what_was_passed_on(books: Books, drawing: Drawing) -> Iterator[Remark]:
+    """Under the result that the drawing before had when this one got its first."""
+    if not (results := results_of(books, drawing)):
+        return
+    previous = last_with_tickets(books, before=drawing.id) if drawing.valid_tickets else None
+    passed_on: Rollover | None = {}
+    if previous and previous.terms.rolls_over:
+        earlier = [result for result in results_of(books, previous) if result.seq < results[0].seq]
+        passed_on = earlier[-1].payout.rolled_out if earlier else None
+    if any(result.payout.rolled_in != passed_on for result in results):
+        yield Remark(f"Drawing {drawing.id}: its rollover isn't what the one before passed on.")
 
 
 def payments_were_won(books: Books) -> Iterator[Remark]:
@@ -59,20 +75,20 @@ def payments_were_won(books: Books) -> Iterator[Remark]:
         for result in results_of(books, drawing)
     }
     with books.reading() as database:
-        for number, drawing, revision, cents, reason, so_far in database.execute(
-            """SELECT number, drawing, revision, cents, reason,
+        for number, drawing, revision, cents, by_number, reason, so_far in database.execute(
+            """SELECT number, drawing, revision, cents, by_number, reason,
             sum(cents) OVER (PARTITION BY number ORDER BY seq) FROM payments"""
         ):
             ticket, payout = tickets.with_number(books, number), payouts.get((drawing, revision))
             paid = f"Ticket {number} was paid {decimal(cents)}"
             if not payout or drawing != ticket.drawing:
                 yield Remark(f"{paid} under a result that is not its own drawing's.")
-            elif ticket.state is State.VOID or so_far != payout.score(ticket.rows)[1]:
+            elif ticket.state is State.VOID or so_far != payout.prize_for(ticket.rows):
                 yield Remark(f"{paid}, which it had not won.")
-            elif reason and not ticket.interruption:
+            elif by_number and not ticket.interruption:
                 yield Remark(f"{paid} on its number, though it had printed.")
             elif reason:
-                yield noted(f"{paid} on its number: {reason}")
+                yield noted(f"{paid}{' on its number' if by_number else ''}: {reason}")
 
 
 def accounts_balance(books: Books) -> Iterator[Remark]:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from kiosk.lottery.terms import Terms
 
 MOST_FINDINGS = 1000
 
+_TIMED = (events.TicketIssued, events.TicketVoided, events.ResultRecorded)
 _FLAWS = {
     Flaw.SEAL_BROKEN: "the seal of drawing {drawing} broke at ticket {number}",
     Flaw.UNSEALED: "ticket {number}, or its voiding, was added outside the seal",
@@ -84,6 +86,7 @@ class _EventChecker:
         self.samples: dict[tuple[int, int], Sample] = {}
         self._previous: Event | journal.Place | None = None
         self._on_sale: dict[int, tuple[Terms, Sample]] = {}
+        self._scheduled: dict[int, Terms] = {}
 
     def check(self, line: str, readable: list[Event]) -> Iterator[Remark]:
         """Adds the event to `readable`, if it is."""
@@ -101,6 +104,8 @@ class _EventChecker:
                 f"The journal's chain breaks at event {event.seq} ({event.body.kind}, {event.at}): "
                 "it was changed, or the one before it was."
             )
+        if self._scheduled:
+            yield from self._check_time(event)
         match event.body:
             case events.TicketIssued() as ticket:
                 yield from self._check_ticket(ticket)
@@ -108,6 +113,8 @@ class _EventChecker:
                 terms = Terms.from_json(terms_json)
                 game = (terms.max_val, terms.num_nums)
                 self._on_sale[drawing] = terms, self.samples.setdefault(game, Sample(*game))
+                if terms.draw_at:
+                    self._scheduled[drawing] = terms
             case events.DrawingClosed(drawing=drawing):
                 self._on_sale.pop(drawing, None)
             case events.FlawInherited() as flaw:
@@ -116,6 +123,18 @@ class _EventChecker:
             case events.LedgerRestored(missing_since=since):
                 lost = f", without any records from after {since}" if since else ""
                 yield noted(f"The ledger was restored at {event.at}{lost}.")
+            case events.ClockConfirmed(correction=correction, time=time) if correction:
+                yield noted(f"At {event.at}, staff set the kiosk's time to {time}.")
+
+    def _check_time(self, event: Event) -> Iterator[Remark]:
+        if not isinstance(body := event.body, _TIMED) or body.drawing not in self._scheduled:
+            return
+        terms, at = self._scheduled[body.drawing], datetime.fromisoformat(event.at)
+        if not isinstance(body, events.ResultRecorded):
+            if terms.is_past_cutoff(at):
+                yield Remark(f"Ticket {body.number} was sold or voided after its drawing's cutoff.")
+        elif body.revision == 1 and terms.draw_at and at < terms.draw_at:
+            yield Remark(f"Drawing {body.drawing} had its result before its draw.")
 
     def _check_ticket(self, ticket: events.TicketIssued) -> Iterator[Remark]:
         if ticket.drawing not in self._on_sale:

@@ -1,0 +1,38 @@
+"""What the public sees of the lottery: the head of the menu, and the page of results."""
+
+import asyncio
+
+from kiosk.console import art, quick_pick
+from kiosk.console.visit import Panel, Tone, Visit
+from kiosk.ledger.books import Books
+from kiosk.ledger.notices import past_results
+from kiosk.selling.seller import Seller
+from kiosk.text import day
+from kiosk.wording.drawings import coming_lines, price_words, prize_table_lines, result_lines
+from kiosk.wording.tickets import credit_words
+
+_RESULTS_SHOWN = 5
+
+
+def headline(seller: Seller) -> Panel:
+    billboard = seller.status.billboard
+    terms, jackpot = billboard.offer.terms, billboard.jackpot
+    facts = [*coming_lines(billboard), *filter(None, [price_words(terms)])]
+    if seller.status.is_known and seller.policy.needs_credit(terms):
+        facts.append(f"Credit: {credit_words(seller.status.credit, terms)}")
+    if jackpot and jackpot.cents:
+        return Panel(facts, banner=art.as_banner(jackpot.cents, terms.currency))
+    if facts:
+        return Panel(facts, banner=f"{terms.num_nums}/{terms.max_val}")
+    return Panel(art=art.large(f"{terms.num_nums}/{terms.max_val}", 38))
+
+
+async def show_results(visit: Visit, seller: Seller, books: Books) -> None:
+    visit.begin("Results and prizes")
+    await quick_pick.catch_up(visit, seller)
+    past = await asyncio.to_thread(lambda: list(past_results(books, _RESULTS_SHOWN)))
+    visit.say(*(result_lines(*past[0]) if past else ["No results yet."]))
+    if earlier := [f"  {day(drawing.day, False)}: {result.balls}" for drawing, result in past[1:]]:
+        visit.say("", "Earlier", *earlier, tone=Tone.DETAIL)
+    if table := [f"  {line}" for line in prize_table_lines(seller.status.billboard)]:
+        visit.say("", "Prizes", *table, tone=Tone.DETAIL)

@@ -1,0 +1,46 @@
+"""Reports: of the latest drawings, and of a period."""
+
+from datetime import date, timedelta
+
+from kiosk.console.staff.calendar import ask_day
+from kiosk.console.staff.desk import Desk
+from kiosk.ledger import drawings
+from kiosk.ledger.events import Slip
+from kiosk.ledger.period import period_of
+from kiosk.ledger.report import report_on
+from kiosk.wording.reports import period_lines, report_lines
+
+
+async def print_report(desk: Desk) -> None:
+    """The last two drawings, since one is often being paid while the next is on sale."""
+    if not (latest := await desk.work(drawings.latest_drawings, 2)):
+        desk.visit.say("Nothing has been sold yet.")
+    for drawing in reversed(latest):
+        report = await desk.work(report_on, drawing.id, await desk.now())
+        await desk.print(Slip.REPORT, report_lines(report))
+        desk.visit.say(f"Drawing {drawing.id}: report printed.")
+
+
+async def report_on_period(desk: Desk) -> None:
+    now = await desk.now()
+    usual = _usual_periods(now.date())
+    key = await desk.pick("Which? ", [*usual, "Other dates"])
+    if key < len(usual):
+        first, last = list(usual.values())[key]
+    else:
+        first, last = await ask_day(desk, "First day"), await ask_day(desk, "Last day")
+    lines = list(period_lines(await desk.work(period_of, first, last, now)))
+    desk.visit.begin("Staff: Period report")
+    desk.visit.say(*lines)
+    if await desk.visit.confirm("Print this?", has_pages=True):
+        await desk.print(Slip.REPORT, lines)
+
+
+def _usual_periods(today: date) -> dict[str, tuple[date, date]]:
+    end_of_last_month = today.replace(day=1) - timedelta(days=1)
+    return {
+        "This month so far": (today.replace(day=1), today),
+        "Last month": (end_of_last_month.replace(day=1), end_of_last_month),
+        "This year so far": (date(today.year, 1, 1), today),
+        "Last year": (date(today.year - 1, 1, 1), date(today.year - 1, 12, 31)),
+    }

@@ -1,0 +1,20 @@
+"""Amounts are whole cents, and percentages are hundredths of a percent. These write them out."""
+
+WHOLE = 100_00  # 100%
+
+
+def decimal(cents: int) -> str:
+    return f"{'-' if cents < 0 else ''}{abs(cents) // 100}.{abs(cents) % 100:02}"
+
+
+def percentage(hundredths: int) -> str:
+    return f"{decimal(hundredths).rstrip('0').removesuffix('.')}%"
+
+
+def currency_sign(currency: str) -> str:
+    """What stands before an amount's first digit."""
+    return f"{currency} " if currency[-1:].isalpha() else currency
+
+
+def money(cents: int, currency: str) -> str:
+    return f"{'-' if cents < 0 else ''}{currency_sign(currency)}{decimal(abs(cents))}"

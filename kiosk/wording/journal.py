@@ -1,0 +1,29 @@
+"""The journal's events, one to a line."""
+
+from kiosk.ledger import events
+from kiosk.ledger.events import Event
+from kiosk.lottery.money import decimal
+from kiosk.lottery.prizes import Balls
+from kiosk.text import counted, inert
+
+
+def event_line(event: Event) -> str:
+    match body := event.body:
+        case events.TicketIssued():
+            what = f"ticket {body.number} sold in drawing {body.drawing}"
+        case events.TicketVoided():
+            what = f"ticket {body.number} voided"
+        case events.DrawingOpened():
+            what = f"drawing {body.drawing} opened with {body.terms}"
+        case events.DrawingClosed():
+            what = f"drawing {body.drawing} closed, seal {body.seal}"
+        case events.ResultRecorded():
+            what = f"result of drawing {body.drawing}: {Balls(frozenset(body.numbers), body.bonus)}"
+        case events.PrizePaid():
+            what = f"ticket {body.number} paid {decimal(body.cents)}"
+        case events.CreditChanged():
+            changes = {decimal(body.cents): body.cents, counted(body.rows, "row"): body.rows}
+            what = f"credit changed by {' and '.join(text for text, n in changes.items() if n)}"
+        case _:
+            what = body.kind.replace("_", " ")
+    return inert(f"{event.at}  {what} ({event.actor})")

@@ -1,0 +1,101 @@
+"""Tickets, and the money that goes with them."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from drivers.printer.conditions import Condition
+from kiosk.errors import INTERNAL_ERROR
+from kiosk.ledger import events
+from kiosk.ledger.claims import Claim, Verdict
+from kiosk.ledger.credit import Credit
+from kiosk.ledger.events import Tender
+from kiosk.ledger.states import Cause, State
+from kiosk.lottery.numbers import seed_and_draws
+from kiosk.lottery.terms import Terms
+from kiosk.text import counted, day, day_and_time, spaced
+
+_CAUSES: dict[str, str] = {condition.code: condition.value for condition in Condition} | {
+    Cause.KIOSK_STOPPED: "The kiosk stopped while printing",
+    Cause.LEDGER_FAILED: "The ledger failed",
+    Cause.INTERNAL_ERROR: INTERNAL_ERROR,
+}
+
+
+def cause_words(code: str) -> str:
+    return _CAUSES.get(code, "The cause is not known")
+
+
+def credit_words(credit: Credit, terms: Terms) -> str:
+    rows = counted(credit.rows_covered(terms), "row")
+    return f"{terms.money(credit.cents)} ({rows})" if terms.row_price else rows
+
+
+def resumed_words(drawing: int | None) -> str:
+    return f"Sales go on in drawing {drawing}." if drawing else "Sales are no longer paused."
+
+
+def void_lines(voided: events.TicketVoided, terms: Terms) -> Iterator[str]:
+    yield f"Ticket {voided.number} is void."
+    if voided.refund is Tender.ROW_CREDIT:
+        yield f"{counted(seed_and_draws(voided.number)[1], 'row')} went back to the credit."
+    elif voided.refund is Tender.CREDIT:
+        yield f"{terms.money(voided.cents)} went back to the credit."
+    elif voided.cents:
+        yield f"Hand back {terms.money(voided.cents)}: it is recorded as refunded."
+
+
+def verdict_lines(verdict: Verdict, now: datetime) -> Iterator[str]:
+    ticket, money = verdict.ticket, verdict.terms.money
+    yield f"Ticket {ticket.number}, drawing {ticket.drawing}"
+    yield from (_row_line(row, verdict) for row in ticket.rows)
+    if ticket.state is State.VOID:
+        yield "This ticket is void."
+    elif not verdict.result:
+        draw_at = verdict.terms.draw_at
+        if draw_at and draw_at <= now:
+            yield "The result is not in yet. Keep your ticket."
+        else:
+            when = f", on {day_and_time(draw_at)}" if draw_at else ""
+            yield f"The drawing is still to come{when}. Keep your ticket."
+    else:
+        yield f"Winning numbers: {verdict.result.balls}"
+        if verdict.prize is None:
+            yield "Ask staff about prizes."
+        else:
+            yield f"Prize: {money(verdict.prize)}" if verdict.prize else "No prize."
+    if ticket.paid is not None:
+        yield f"Already paid: {money(ticket.paid)} at {ticket.paid_at}"
+        if verdict.owed:
+            yield f"Still owed: {money(verdict.owed)}"
+    if verdict.owed and (last_day := verdict.last_day_to_claim):
+        has_lapsed = verdict.has_lapsed(now)
+        yield f"{'This prize lapsed after' if has_lapsed else 'Claim by'} {day(last_day)}."
+
+
+def _row_line(row: Sequence[int], verdict: Verdict) -> str:
+    """A match is in square brackets, and the bonus ball in round ones."""
+    width = len(str(verdict.terms.max_val))
+    if not verdict.result:
+        return "".join(f" {number:{width}} " for number in row).rstrip()
+    balls = verdict.result.balls
+    marks = {balls.bonus: "()"} | dict.fromkeys(balls.main, "[]")
+    marked = "".join(f"{number:{width}}".join(marks.get(number, "  ")) for number in row)
+    bonus = "+bonus" if balls.bonus in row else ""
+    return f"{marked}  {len(balls.main.intersection(row))}{bonus} matched"
+
+
+def claim_lines(claim: Claim, now: datetime) -> Iterator[str]:
+    yield from verdict_lines(claim.verdict, now)
+    if cause := claim.verdict.ticket.interruption:
+        yield f"Take care: this ticket was interrupted. {cause_words(cause)}."
+        yield "Its two halves may be with different people. Ask for both."
+    if claim.missing_since:
+        yield f"Take care: the records from after {claim.missing_since} were lost."
+        yield "If it was paid since then, the ledger can't know. Look through the paid tickets."
+
+
+def winner_line(verdict: Verdict, now: datetime) -> str:
+    if verdict.prize is None:
+        return f"{verdict.ticket.number} matched {spaced(verdict.matches or [])}"
+    state = "lapsed" if verdict.has_lapsed(now) else "owed" if verdict.owed else "paid"
+    return f"{verdict.ticket.number} {verdict.terms.money(verdict.prize):>11} {state}"
