@@ -92,8 +92,8 @@ def line_at(books: Books, seq: int) -> str:
 
 
 def last_line(books: Books) -> str:
-    with books.reading():
-        return line_at(books, last_seq(books))
+    row = books.row("SELECT line FROM events ORDER BY seq DESC LIMIT 1")
+    return str(row[0]) if row else ""
 
 
 def holds(books: Books, line: str) -> bool:

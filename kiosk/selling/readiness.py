@@ -14,14 +14,14 @@ from kiosk.errors import (
     Refused,
     UsageError,
 )
-from kiosk.ledger import drawings, journal, offers, pausing, timekeeping
-from kiosk.ledger.credit import Credit, credit_of
+from kiosk.ledger import drawings, offers, pausing, timekeeping
+from kiosk.ledger.credit import Credit
 from kiosk.ledger.mirror_keeper import MirrorKeeper
-from kiosk.ledger.notices import Billboard, billboard_for
+from kiosk.ledger.notices import Billboard
 from kiosk.ledger.offers import Offer, SalesShut
 from kiosk.ledger.store import Ledger
-from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.terms import Terms
+from kiosk.selling.outlook import Outlook, outlook_now
 from kiosk.selling.policy import Policy
 from kiosk.selling.press import Press
 
@@ -92,7 +92,7 @@ class Readiness:
         self._press = press
         self._keeper = keeper
         self._require_printable = require_printable
-        self._billboard = ("", self._unknown.billboard)  # with the journal's last line at the time
+        self._outlook: Outlook | None = None
 
     async def survey(self, ask_printer: bool, at_once: bool = True) -> Obstacles:
         """By the ledger as it is now, and the printer's new answer or else its last one."""
@@ -127,26 +127,18 @@ class Readiness:
 
     def _read_ledger(self) -> tuple[Obstacles, SalesStatus, bool]:
         """Also gives whether the open drawing has reached its cutoff."""
-        ledger, policy = self._ledger, self._policy
+        ledger = self._ledger
         with ledger.reading():
             ledger.require_room()
-            state = terminal_state(ledger)
-            offer = offers.current_offer(ledger, policy.terms, ledger.now(), policy.demo)
-            forms = self._forms(state.print_interrupted)
-            found = Obstacles(self._keeper.loss, self.printer_obstacle(), forms, self._rules(offer))
-            status = SalesStatus(
-                self._billboard_for(offer), credit=credit_of(ledger), has_pin=bool(state.pin_hash)
-            )
+            outlook = self._outlook = outlook_now(ledger, self._policy, self._outlook)
+            billboard, offer = outlook.billboard, outlook.billboard.offer
+            forms, rules = self._forms(outlook.state.print_interrupted), self._rules(offer)
+            if rules and offer.terms.schedule and not timekeeping.is_believable(ledger):
+                billboard = replace(billboard, jackpot=None, is_to_come=False)
             is_due = (offer.is_new or offer.is_shut) and drawings.due_to_close(ledger)
-        return found, status, bool(is_due) and not self._keeper.loss
-
-    def _billboard_for(self, offer: Offer) -> Billboard:
-        last_line, billboard = journal.last_line(self._ledger), self._billboard[1]
-        if (last_line, offer) != (self._billboard[0], billboard.offer):
-            self._billboard = last_line, (billboard := billboard_for(self._ledger, offer))
-        if offer.terms.schedule and not timekeeping.is_believable(self._ledger):
-            return replace(billboard, jackpot=None, is_to_come=False)
-        return billboard
+        found = Obstacles(self._keeper.loss, self.printer_obstacle(), forms, rules)
+        status = SalesStatus(billboard, credit=outlook.credit, has_pin=bool(outlook.state.pin_hash))
+        return found, status, bool(is_due) and not found.kiosk
 
     def _publish(self, status: SalesStatus, surprise: Exception | None) -> None:
         before, self.status = self.status, status

@@ -116,7 +116,7 @@ def idle():
         terminal.sees("Please take")
         for state in ("Printer ready", "does not answer"):
             terminal.sees(state)
-            time.sleep(1)
+            time.sleep(3)  # the mirror is synced up to two seconds after a sale
             written, share = process_figure(pid, "io", "write_bytes"), idle_share(pid)
             figure(f"share of a core ({state.lower()})", share, "{:.2%}", 0.003)
             written = process_figure(pid, "io", "write_bytes") - written
