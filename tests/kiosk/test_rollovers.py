@@ -63,7 +63,7 @@ def test_a_drawing_with_no_valid_tickets_passes_the_rollover_on_unchanged(lotto,
 
 
 def test_a_correction_changes_the_rollover_only_until_the_next_result(lotto):
-    (winning, losing), (_, next_losing) = week(lotto), week(lotto)
+    (winning, losing), (next_winning, next_losing) = week(lotto), week(lotto)
     lotto.draw(winning)
     claims.pay(lotto.ledger, claims.claim_by_code(lotto.ledger, lotto.printer.codes[0]), "test")
 
@@ -80,7 +80,9 @@ def test_a_correction_changes_the_rollover_only_until_the_next_result(lotto):
     assert "the rollover stays $100.00, not $0.00. In all, it costs $0.00." in correct_to(winning)
     first = lotto.report(1)
     assert (first.settlement.rollover_difference, first.left) == (100_00, -198_00)
-    assert (jackpot(lotto), lotto.findings()) == ("Jackpot $120.00", [])
+    assert jackpot(lotto) == "Jackpot $120.00"
+    lotto.draw(next_winning, 2, "Misheard")
+    assert (lotto.report(2).settlement.payout.total, lotto.findings()) == (110_00, [])
 
 
 def test_a_result_agreed_before_its_rollover_was_corrected_is_refused(lotto):

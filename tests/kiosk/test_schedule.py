@@ -215,6 +215,41 @@ def test_a_battery_clock_behind_the_books_is_not_believed_whatever_is_recorded_n
     assert len(club.tickets) == 2
 
 
+def test_a_hardware_clock_that_lost_the_time_vouches_for_nothing(club):
+    club.order()
+    club.clock.battery_time = lambda: 946_684_800  # while the system's was restored from a file
+    assert not timekeeping.is_believable(club.ledger)
+
+
+def test_a_confirmed_clock_that_is_then_set_back_is_in_doubt_again(club):
+    timekeeping.confirm_clock(club.ledger, "test")
+    club.clock.set("2027-02-20 12:00")
+    assert not timekeeping.is_believable(club.ledger)
+
+
+def test_a_sale_in_the_last_second_is_recorded_in_it(club):
+    club.clock.set("2027-03-01 20:44:59")
+    with club.ledger.writing():
+        allowed_at = club.ledger.now()
+        club.clock.set("2027-03-01 20:45:00")
+        assert club.ledger.now() == allowed_at
+
+
+def test_an_open_drawings_tickets_must_still_fit_the_forms(club):
+    club.order()
+    club.restart(drawing={}, ticket={"form_lines": 22})
+    with pytest.raises(UsageError, match="form_lines is 22"):
+        club.order()
+
+
+def test_a_result_recorded_on_an_unset_clock_starts_no_deadline(open_shop):
+    shop = open_shop(drawing={"claim_days": 2}, prizes={6: "5"})
+    shop.go_to("1970-01-01 00:05")
+    shop.draw(shop.order(1).ticket.rows[0])
+    shop.go_to("2027-03-01 09:00")
+    assert claims.claim_by_code(shop.ledger, *shop.printer.codes).verdict.owed == 500
+
+
 def test_a_clock_in_doubt_closes_nothing(club):
     club.order()
     club.clock.has_battery = False
