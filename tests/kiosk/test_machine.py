@@ -53,6 +53,6 @@ def test_a_serial_port_is_a_console_under_any_of_its_names(tmp_path):
 def test_doctor_warns_of_an_unkept_clock_and_a_console_port(rig, monkeypatch, good):
     for name in ("is_synchronised", "battery_time"):
         monkeypatch.setattr(SystemClock, name, lambda _, name=name: name == good and time.time())
-    monkeypatch.setattr("kiosk.cli.doctor.is_linux_console", lambda _: not good)
+    monkeypatch.setattr("kiosk.cli.checks.printer.is_linux_console", lambda _: not good)
     warned = [check["check"] for check in kiosk("doctor", "--json").records if check["warning"]]
     assert warned == ([] if good else ["clock", "port"])
