@@ -9,9 +9,9 @@ from kiosk.cli.prompts import code_from
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused
 from kiosk.ledger import claims, drawings, tickets
-from kiosk.ledger.notices import billboard_for, past_results
+from kiosk.ledger.notices import awaited_drawing, billboard_for, past_results
 from kiosk.ledger.states import State
-from kiosk.wording.drawings import coming_lines, result_lines
+from kiosk.wording.drawings import awaited_lines, coming_lines, result_lines
 from kiosk.wording.tickets import verdict_lines
 
 
@@ -52,12 +52,13 @@ def list_results(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
     with books.reading():
         billboard, past = billboard_for(books, setup.offer(books)), list(past_results(books))
+        awaited = awaited_drawing(books)
     if arguments.json:
         coming = [records.coming_record(billboard)] if billboard.is_to_come else []
         output.write_json([*coming, *starmap(records.result_record, past)])
         return 0
-    blocks = [list(coming_lines(billboard)), *(list(result_lines(*each)) for each in past)]
-    blocks += [] if past else [["No results yet."]]
+    blocks = [list(coming_lines(billboard)), awaited_lines(awaited)]
+    blocks += [list(result_lines(*each)) for each in past] or [["No results yet."]]
     print("\n\n".join("\n".join(lines) for lines in blocks if lines))
     return 0
 

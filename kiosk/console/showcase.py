@@ -5,10 +5,16 @@ import asyncio
 from kiosk.console import art, quick_pick
 from kiosk.console.visit import Panel, Tone, Visit
 from kiosk.ledger.books import Books
-from kiosk.ledger.notices import past_results
+from kiosk.ledger.notices import awaited_drawing, past_results
 from kiosk.selling.seller import Seller
 from kiosk.text import day
-from kiosk.wording.drawings import coming_lines, price_words, prize_table_lines, result_lines
+from kiosk.wording.drawings import (
+    awaited_lines,
+    coming_lines,
+    price_words,
+    prize_table_lines,
+    result_lines,
+)
 from kiosk.wording.tickets import credit_words
 
 _RESULTS_SHOWN = 5
@@ -31,7 +37,9 @@ async def show_results(visit: Visit, seller: Seller, books: Books) -> None:
     visit.begin("Results and prizes")
     await quick_pick.catch_up(visit, seller)
     past = await asyncio.to_thread(lambda: list(past_results(books, _RESULTS_SHOWN)))
-    visit.say(*(result_lines(*past[0]) if past else ["No results yet."]))
+    awaited = await asyncio.to_thread(awaited_drawing, books)
+    latest = [*awaited_lines(awaited), *(result_lines(*past[0]) if past else [])]
+    visit.say(*latest or ["No results yet."])
     if earlier := [f"  {day(drawing.day, False)}: {result.balls}" for drawing, result in past[1:]]:
         visit.say("", "Earlier", *earlier, tone=Tone.DETAIL)
     if table := [f"  {line}" for line in prize_table_lines(seller.status.billboard)]:

@@ -78,9 +78,9 @@ def undrawn_drawings(books: Books) -> list[Drawing]:
     return _select(books, f"WHERE {clause} ORDER BY id")
 
 
-def last_with_tickets(books: Books, before: int = _ANY) -> Drawing | None:
+def last_with_tickets(books: Books, before: int | None = None) -> Drawing | None:
     clause = "WHERE id < ? AND tickets > voids ORDER BY id DESC LIMIT 1"
-    return next(iter(_select(books, clause, before)), None)
+    return next(iter(_select(books, clause, before or _ANY)), None)
 
 
 def first_with_tickets(books: Books, after: int) -> Drawing | None:

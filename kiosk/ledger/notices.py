@@ -26,6 +26,14 @@ def billboard_for(books: Books, offer: Offer) -> Billboard:
     return Billboard(offer, jackpot_of(offer.terms, offer.sales, rolled_in))
 
 
+def awaited_drawing(books: Books) -> Drawing | None:
+    """The latest that has closed, if it has no result yet."""
+    with books.reading():
+        on_sale = drawings.open_drawing(books)
+        last = drawings.last_with_tickets(books, before=on_sale.id if on_sale else None)
+        return last if last and not standing_result(books, last) else None
+
+
 def past_results(books: Books, count: int | None = None) -> Iterator[tuple[Drawing, Result]]:
     """Newest first, each with the result that stands."""
     for drawing in drawings.drawn_drawings(books, count):

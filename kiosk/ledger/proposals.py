@@ -36,14 +36,14 @@ class Proposal:
 
 def ready_for_result(ledger: Ledger, drawing_id: int) -> Drawing:
     with ledger.reading():
-        drawing = drawings.closed_drawing(ledger, drawing_id)
+        drawing = drawings.find_drawing(ledger, drawing_id)
         standing = standing_result(ledger, drawing)
         if not standing and (draw_at := drawing.terms.draw_at) and ledger.now() < draw_at:
             raise Refused(
                 f"Drawing {drawing.id} is drawn on {day_and_time(draw_at, year=True)}, and can "
                 "have no result before that."
             )
-        _rollover_for(ledger, drawing, standing)
+        _rollover_for(ledger, drawings.closed_drawing(ledger, drawing_id), standing)
     return drawing
 
 

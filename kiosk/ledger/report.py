@@ -26,7 +26,6 @@ class Settlement:
     paid: int
     overpaid: int
     rollover_out: int
-    is_rollover_final: bool  # the next drawing has its result
 
     @property
     def unpaid(self) -> int:
@@ -122,4 +121,4 @@ def settlement_of(books: Books, drawing: Drawing, payout: Payout) -> Settlement:
         overpaid += max(0, (ticket.paid or 0) - payout.prize_for(ticket.rows))
     taken = rollover_taken_from(books, drawing)
     passed_on = payout.rolled_out if taken is None else taken
-    return Settlement(payout, paid, overpaid, sum(passed_on.values()), taken is not None)
+    return Settlement(payout, paid, overpaid, sum(passed_on.values()))

@@ -157,7 +157,10 @@ class Readiness:
 
     def _forms(self, was_interrupted: bool) -> NotReady | None:
         if was_interrupted and self._policy.unmarked_forms:
-            return NotReady("The forms need lining up. Load them afresh, then run `kiosk align`.")
+            return NotReady(
+                "The forms need lining up. Load them afresh, then print the ruler, from the staff "
+                "menu or with `kiosk align`."
+            )
         return None
 
     def _rules(self, offer: Offer) -> KioskError | None:

@@ -92,6 +92,10 @@ def early_close_warning(drawing: Drawing, now: datetime) -> str | None:
     )
 
 
+def awaited_lines(drawing: Drawing | None) -> list[str]:
+    return [title_of(drawing), "  The result is not in yet."] if drawing else []
+
+
 def result_lines(drawing: Drawing, result: Result) -> Iterator[str]:
     yield title_of(drawing)
     yield f"  Numbers: {result.balls}{' (corrected)' if result.revision > 1 else ''}"

@@ -61,7 +61,8 @@ def _notes(report: Report) -> Iterator[str]:
 
 def period_lines(period: Period) -> Iterator[str]:
     yield f"Totals of {counted(len(period.reports), 'drawing')}"
-    yield f"{period.first_day or 'The start'} to {period.last_day or 'now'}"
+    ends = {"from": period.first_day, "to": period.last_day}
+    yield " ".join(f"{word} {end}" for word, end in ends.items() if end)
     yield ""
     drawings = {
         "Sales": period.sales,

@@ -145,10 +145,13 @@ def test_a_month_from_the_command_line(rig, configure, set_time, monkeypatch):
     assert "take effect with the next, after its cutoff" in kiosk("doctor").out
     assert kiosk("results").out.startswith("Jackpot €2000.00\nNext draw Mon 1 Mar 21:00\n")
 
+    assert "no result before that" in kiosk("result", 1, "1 2 3 4", "--yes").err
+
     set_time("2027-03-01 20:50")
     assert "reopen Mon 1 Mar 21:00" in kiosk("print", 1).err
     assert kiosk("seal", 1, "--json").record["tickets"] == 3
     set_time("2027-03-02 12:00")
+    assert "Drawing 1, Mon 1 Mar 2027\n  The result is not in yet." in kiosk("results").out
     numbers = " ".join(map(str, [*first["rows"][0][:3], 32]))
     assert "no bonus ball" in kiosk("result", 1, numbers, "--bonus", 1, "--yes").err
     asked = kiosk("result", 1, numbers).err

@@ -90,7 +90,9 @@ def test_an_unusually_large_credit_is_confirmed(club):
     console.enter(5, 300)
     assert "Add 300 rows, worth €500.00?" in console.text
     console.enter(0, 5, 30, 1)
-    assert credit_of(club.ledger).cents == 50_00
+    assert (credit_of(club.ledger).cents, "Credit is now" in console.text) == (50_00, True)
+    club.wait(20)
+    assert "Credit is now" not in console.text
 
 
 def test_a_pin_typed_again_at_the_staff_menu_does_not_show(club):

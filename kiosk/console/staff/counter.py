@@ -80,8 +80,8 @@ async def void(desk: Desk) -> None:
         await desk.pick("Refund: ", ("Hand the money back", "Return it to the credit"))
     )
     await desk.require_yes(f"Void ticket {number} for good?")
-    desk.visit.say(*void_lines(*await desk.work(sales.void, number, reason, ACTOR, to_credit)))
-    await desk.hand_over()
+    voided, terms = await desk.work(sales.void, number, reason, ACTOR, to_credit)
+    await desk.hand_over(*void_lines(voided, terms))
 
 
 async def pay(desk: Desk) -> None:
@@ -107,8 +107,7 @@ async def _settle(desk: Desk, claim: Claim) -> None:
     desk.visit.say(*claim_lines(claim, await desk.now()))
     await desk.require_yes(f"Pay {amount}?")
     await desk.work(claims.pay, claim, ACTOR)
-    desk.visit.say(f"Recorded. Hand over {amount} for ticket {claim.verdict.ticket.number}.")
-    await desk.hand_over()
+    await desk.hand_over(f"Recorded. Hand over {amount} for ticket {claim.verdict.ticket.number}.")
 
 
 async def _ask_ticket_number(desk: Desk) -> int:

@@ -15,6 +15,7 @@ from kiosk.selling.seller import Seller
 P = ParamSpec("P")
 
 ACTOR = "staff menu"
+_LAST_WORDS_SECONDS = 20
 
 
 class HandedOver(Exception):
@@ -71,9 +72,9 @@ class Desk:
         printing = self.seller.print_slip(slip, list(lines), ACTOR)
         self.visit.show_paper(await self.visit.wait("Printing...", printing))
 
-    async def hand_over(self, news: str = "") -> NoReturn:
-        """`news` is of the credit or of sales, and goes when either changes."""
+    async def hand_over(self, *last_words: str) -> NoReturn:
+        """They show at the public's menu, so only briefly, and only while nothing else changes."""
         await self.refresh()
-        if news:
-            self.visit.say(news, while_true=self.seller.status_test())
+        tests = (self.seller.status_test(), self.visit.for_seconds(_LAST_WORDS_SECONDS))
+        self.visit.say(*last_words, while_true=lambda: all(holds() for holds in tests))
         raise HandedOver

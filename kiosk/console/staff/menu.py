@@ -35,7 +35,7 @@ class StaffMenu:
         typed = await visit.ask(Question("PIN: ", secret=True))
         pin_hash = await desk.one_moment(asyncio.to_thread(self._guard.admit, typed, ACTOR))
         if keeper.loss:  # a prize may look unpaid that isn't
-            visit.say(str(keeper.loss), tone=Tone.URGENT)
+            visit.say(str(keeper.loss), tone=Tone.URGENT, while_true=visit.for_seconds(30))
             return
         status = desk.seller.status
         if status.is_fault and status.for_staff:
