@@ -4,48 +4,41 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import closing
+from importlib import import_module
 
 from config.loader import SettingsError, load_settings
-from kiosk.cli import (
-    doctor,
-    drawing,
-    listings,
-    printing,
-    reporting,
-    running,
-    simulate,
-    staff,
-    upkeep,
-)
 from kiosk.cli.setup import Setup
 from kiosk.logs import start_logging
 
-_COMMANDS: dict[str, Callable[[Setup, Namespace], int]] = {
-    "run": running.run,
-    "play": running.play,
-    "print": printing.print_tickets,
-    "preview": printing.preview,
-    "align": printing.align,
-    "doctor": doctor.doctor,
-    "simulate": simulate.simulate,
-    "tickets": listings.list_tickets,
-    "winners": listings.list_winners,
-    "results": listings.list_results,
-    "report": reporting.report,
-    "check": listings.check,
-    "close": drawing.close,
-    "seal": drawing.seal,
-    "result": drawing.result,
-    "pay": drawing.pay,
-    "audit": upkeep.audit,
-    "backup": upkeep.backup,
-    "restore": upkeep.restore,
-    "void": staff.void,
-    "credit": staff.change_credit,
-    "pin": staff.change_pin,
-    "clock": staff.clock,
-    "pause": staff.pause,
-    "resume": staff.resume,
+Command = Callable[[Setup, Namespace], int]
+
+# By name, so that no command waits for the others' imports.
+_COMMANDS = {
+    "run": "running.run",
+    "play": "running.play",
+    "print": "printing.print_tickets",
+    "preview": "printing.preview",
+    "align": "printing.align",
+    "doctor": "doctor.doctor",
+    "simulate": "simulate.simulate",
+    "tickets": "listings.list_tickets",
+    "winners": "listings.list_winners",
+    "results": "listings.list_results",
+    "report": "reporting.report",
+    "check": "listings.check",
+    "close": "drawing.close",
+    "seal": "drawing.seal",
+    "result": "drawing.result",
+    "pay": "drawing.pay",
+    "audit": "upkeep.audit",
+    "backup": "upkeep.backup",
+    "restore": "upkeep.restore",
+    "void": "staff.void",
+    "credit": "staff.change_credit",
+    "pin": "staff.change_pin",
+    "clock": "staff.clock",
+    "pause": "staff.pause",
+    "resume": "staff.resume",
 }
 
 
@@ -55,7 +48,9 @@ def run_command(arguments: Namespace) -> int:
         settings = load_settings(arguments.config)
     except SettingsError as error:
         if arguments.command == "doctor":  # its list of devices helps to put them right
-            return doctor.bad_settings(str(error), arguments)
+            from kiosk.cli.doctor import bad_settings
+
+            return bad_settings(str(error), arguments)
         raise
     with closing(Setup(settings)) as setup:
         start_logging(
@@ -63,4 +58,6 @@ def run_command(arguments: Namespace) -> int:
             journal=settings.journal,
             use_stderr=arguments.command == "run" and not sys.stderr.isatty(),
         )
-        return _COMMANDS[arguments.command](setup, arguments)
+        module, name = _COMMANDS[arguments.command].split(".")
+        command: Command = getattr(import_module(f"kiosk.cli.{module}"), name)
+        return command(setup, arguments)
