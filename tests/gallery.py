@@ -16,6 +16,7 @@ from drivers.simulator.picture import monospace
 from drivers.simulator.picture import picture_of as picture_of_paper
 from tests.support.commands import kiosk
 from tests.support.environment import isolated
+from tests.support.recipes import RECIPES
 from tests.support.rig import Rig, codes_on
 from tests.support.terminal import Terminal
 
@@ -31,7 +32,6 @@ COLOURS = {
     "white": ("#aaa", "#fff"),
     "default": ("#aaa", "#fff"),
 }
-RECIPES = Path(__file__).parents[1] / "docs" / "recipes"
 
 
 def picture_of(screen):
@@ -67,6 +67,7 @@ def tour(folder, suffix, **size):
     rig = Rig(Path(os.environ["XDG_STATE_HOME"], "printer"))
     club = {"KIOSK_CONFIG": str(RECIPES / "club.toml"), "KIOSK_DRAWING__TRUST_CLOCK": "true"}
     os.environ.update(rig.environment | club | {"KIOSK_CONSOLE__IDLE_SECONDS": "6"})
+    os.environ.update(KIOSK_DRAWING__BREAK_MINUTES="0")  # so that it sells at any hour
     kiosk("pin", stdin="2468")
     kiosk("credit", 3)
     row = sell_for_a_draw_now()[1]
@@ -110,7 +111,10 @@ def tour(folder, suffix, **size):
     with Terminal(**size) as terminal:
         shoot("state-prices", "1\r", "How many")
         shoot("state-ticket", "3\r", "Please take")
-    os.environ.update(KIOSK_DRAWING__BREAK_MINUTES="10000", KIOSK_DRAWING__SCHEDULE="Sat 22:00")
+    tomorrow = datetime.now() + timedelta(days=1)
+    os.environ.update(
+        KIOSK_DRAWING__BREAK_MINUTES="10000", KIOSK_DRAWING__SCHEDULE=f"{tomorrow:%a} 22:00"
+    )
     os.environ.update(XDG_STATE_HOME=str(Path(os.environ["XDG_STATE_HOME"], "other")))
     with Terminal(**size) as terminal:
         shoot("state-break", "", "reopen")
@@ -118,8 +122,8 @@ def tour(folder, suffix, **size):
 
 def sell_for_a_draw_now():
     """Gives the ticket's rows, once the time of its draw has come."""
-    soon = {"SCHEDULE": f"{datetime.now() + timedelta(seconds=3):%F %T}", "BREAK_MINUTES": "0"}
-    with patch.dict(os.environ, {f"KIOSK_DRAWING__{key}": value for key, value in soon.items()}):
+    soon = f"{datetime.now() + timedelta(seconds=3):%F %T}"
+    with patch.dict(os.environ, KIOSK_DRAWING__SCHEDULE=soon):
         rows = kiosk("print", 5, "--json").record["rows"]
     time.sleep(3)
     return rows

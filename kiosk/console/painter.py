@@ -131,7 +131,7 @@ def _paint_small(stage: _Area, scene: Scene) -> None:
 def _paint_words(stage: _Area, scene: Scene) -> None:
     """With the panel's facts, unless they would crowd out something that is to be read."""
     columns = stage.columns
-    style = Style.ACCENT if scene.at_home else Style.STRONG
+    style = Style.ACCENT if scene.at_home and not scene.fresh else Style.STRONG
     facts = wrapped(packed(scene.shown_panel.facts, columns), style, columns)
     rows = max(stage.rows - len(facts), 1)
     is_crowded = scene.question.has_pages and len(dialog_lines(scene, columns, rows)) > rows

@@ -51,7 +51,7 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
     when = f" on {day_and_time(terms.draw_at)}" if terms.draw_at else ""
     visit.say(
         f"A draw is one row of {counted(terms.num_nums, 'number')}, not a week. "
-        f"All your rows are in the same drawing{when}.",
+        f"All rows are in one drawing{when}.",
         tone=Tone.DETAIL,
     )
     visit.say(*price_lines(terms, offered))
