@@ -378,7 +378,7 @@ def test_uninstalling_undoes_it_all_and_keeps_the_ledger(guest):
 def test_release_1_is_upgraded_while_it_sells(guest):
     rig, user_version = guest.serial_printer, f"od -An -tu1 -j63 -N1 {STATE}/ledger.db"
     guest.run(f"""cd {STATE} && rm -r ledger.* && device=$(grep ^device kiosk.toml.saved)
-        sed -e 's/^# row_price/row_price/' -e 's/^driver = .*/driver = "serial"/' \\
+        sed -E -e '/^# (row_price|state_dir)/s/# //' -e 's/^driver = .*/driver = "serial"/' \\
             -e "s|^# device = .*|$device|" /release-1/config/kiosk.toml > kiosk.toml.saved""")
     guest.sudo("make -C /release-1 install")
     guest.sees("Printer ready")
