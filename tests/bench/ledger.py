@@ -56,7 +56,10 @@ async def beside_sales(command, kiosk):
     """The command's seconds and megabytes, and the slowest sale while it ran."""
     began, megabytes, slowest = time.monotonic(), 0, 0
     with subprocess.Popen(
-        [*COMMAND, *command.split()], stdout=subprocess.DEVNULL, cwd=kiosk.rig.path.parent
+        [*COMMAND, *command.split()],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=kiosk.rig.path.parent,
     ) as run:
         while run.poll() is None:
             with suppress(OSError):
