@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import ExitStack, closing, suppress
 from datetime import datetime
+from functools import cached_property
 
 from config.schema import Settings
 from drivers.clock import SystemClock
@@ -64,8 +65,10 @@ class Ledgers:
     def view(self) -> Books:
         """Reading never changes a ledger, so one of an older format is upgraded only in passing."""
         ledger = self.connection()
-        if not ledger.is_older_format():
-            return ledger
+        return self._upgraded_view if ledger.is_older_format() else ledger
+
+    @cached_property
+    def _upgraded_view(self) -> Books:
         view = upgraded_view(
             self.paths.database, self._row_price, metered("Reading the old ledger")
         )

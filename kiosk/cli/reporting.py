@@ -41,7 +41,8 @@ def _write_drawings(setup: Setup, books: Books, arguments: Namespace) -> list[st
             if arguments.drawing
             else [d.id for d in drawings.every_drawing(books)]
         )
-        reports = [report_on(books, drawing, setup.ledgers.now(books)) for drawing in ids]
+        now = setup.ledgers.now(books)
+        reports = [report_on(books, drawing, now) for drawing in ids]
     blocks = [list(report_lines(each)) for each in reports] or [["Nothing has been sold yet."]]
     listed = map(records.report_record, reports)
     if not output.wrote_as_data(arguments, records.REPORT_FIELDS, listed):
