@@ -66,7 +66,7 @@ class Home:
         self._visit.set_status(Status(status.words, status.is_fault))
 
     def _choices(self) -> list[Choice]:
-        terms = self._seller.status.billboard.offer.terms
+        terms = self._seller.status.terms
         return [
             Choice(str(_QUICK_PICK), "Quick pick", quick_pick.game_facts(terms)),
             *(Choice(str(key), game.title, ("Play money",)) for key, game in self._games.items()),

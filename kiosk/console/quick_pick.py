@@ -23,6 +23,12 @@ def game_facts(terms: Terms) -> tuple[str, ...]:
     )
 
 
+def credit_facts(seller: Seller) -> list[str]:
+    status = seller.status
+    is_shown = status.is_known and seller.policy.needs_credit(status.terms)
+    return [f"Credit: {credit_words(status.credit, status.terms)}"] if is_shown else []
+
+
 def price_lines(terms: Terms, row_counts: Iterable[int]) -> list[str]:
     prices = {counted(rows, "row"): terms.money(terms.price_of(rows)) for rows in row_counts}
     left, right = max(map(len, prices)), max(map(len, prices.values()))
@@ -44,10 +50,8 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
         _turn_away(visit, seller)
         return
 
-    policy, terms = seller.policy, seller.status.billboard.offer.terms
-    on_credit = policy.needs_credit(terms)
-    credit = [f"Credit: {credit_words(seller.status.credit, terms)}"] if on_credit else []
-    visit.show(Panel([*game_facts(terms), *credit]))
+    policy, terms = seller.policy, seller.status.terms
+    visit.show(Panel([*game_facts(terms), *credit_facts(seller)]))
     when = f" on {day_and_time(terms.draw_at)}" if terms.draw_at else ""
     visit.say(
         f"A draw is one row of {counted(terms.num_nums, 'number')}, not a week. "
@@ -63,7 +67,9 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
     if not draws:
         visit.say("Cancelled. No ticket was printed.")
         return
-    order = Order(draws, policy.terms, ACTOR, on_credit, quoted=terms.price_of(draws))
+    order = Order(
+        draws, policy.terms, ACTOR, policy.needs_credit(terms), quoted=terms.price_of(draws)
+    )
     try:
         sale = await visit.wait("Printing your ticket...", seller.sell(order))
     except Uncertain:
@@ -81,7 +87,7 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
 
 def _offered(seller: Seller) -> list[int]:
     """The numbers of rows that the credit covers."""
-    credit, terms = seller.status.credit, seller.status.billboard.offer.terms
+    credit, terms = seller.status.credit, seller.status.terms
     is_free = not seller.policy.needs_credit(terms)
     return [n for n in range(1, seller.policy.max_rows + 1) if is_free or credit.covers(n, terms)]
 

@@ -15,7 +15,6 @@ from kiosk.wording.drawings import (
     prize_table_lines,
     result_lines,
 )
-from kiosk.wording.tickets import credit_words
 
 _RESULTS_SHOWN = 5
 
@@ -24,13 +23,11 @@ def headline(seller: Seller) -> Panel:
     billboard = seller.status.billboard
     terms, jackpot = billboard.offer.terms, billboard.jackpot
     facts = [*coming_lines(billboard), *filter(None, [price_words(terms)])]
-    if seller.status.is_known and seller.policy.needs_credit(terms):
-        facts.append(f"Credit: {credit_words(seller.status.credit, terms)}")
+    facts += quick_pick.credit_facts(seller)
     if jackpot and jackpot.cents:
         return Panel(facts, banner=art.as_banner(jackpot.cents, terms.currency))
-    if facts:
-        return Panel(facts, banner=f"{terms.num_nums}/{terms.max_val}")
-    return Panel(art=art.large(f"{terms.num_nums}/{terms.max_val}", 38))
+    emblem = f"{terms.num_nums}/{terms.max_val}"
+    return Panel(facts, banner=emblem) if facts else Panel(art=art.large(emblem, 38))
 
 
 async def show_results(visit: Visit, seller: Seller, books: Books) -> None:

@@ -44,13 +44,9 @@ def credit_of(books: Books) -> Credit:
 def require_credit_for(books: Books, rows: int, terms: Terms) -> None:
     credit = credit_of(books)
     if not credit.covers(rows, terms):
-        raise too_little_credit(credit, rows, terms)
-
-
-def too_little_credit(credit: Credit, rows: int, terms: Terms) -> Refused:
-    covered = credit.rows_covered(terms)
-    words = f"There is credit for {'only ' if covered < rows else ''}{counted(covered, 'row')}"
-    return Refused(f"{words}.", words)
+        covered = credit.rows_covered(terms)
+        words = f"There is credit for {'only ' if covered < rows else ''}{counted(covered, 'row')}"
+        raise Refused(f"{words}.", words)
 
 
 def add_rows(ledger: Ledger, rows: int, terms: Terms, actor: str) -> Credit:

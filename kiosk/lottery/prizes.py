@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from kiosk.lottery.numbers import Rows
 from kiosk.lottery.pots import Rollover, pots_of
 from kiosk.lottery.terms import Prize, Terms
+from kiosk.text import spaced
 
 Hit = tuple[int, bool]  # a row's count of matches, and whether it holds the bonus ball
 
@@ -30,7 +31,7 @@ class Balls:
 
     def __str__(self) -> str:
         bonus = "" if self.bonus is None else f" bonus {self.bonus}"
-        return " ".join(map(str, self.numbers)) + bonus
+        return spaced(self.numbers) + bonus
 
 
 class Tally(NamedTuple):

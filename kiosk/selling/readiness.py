@@ -42,6 +42,11 @@ class SalesStatus:
     is_known: bool = True  # false until the ledger has been read, and when it can't be
 
     @property
+    def terms(self) -> Terms:
+        """Those on sale."""
+        return self.billboard.offer.terms
+
+    @property
     def words(self) -> str:
         return self._words_on(self.obstacle)
 

@@ -32,8 +32,7 @@ async def report_on_period(desk: Desk) -> None:
     lines = list(period_lines(await desk.work(period_of, first, last, now)))
     desk.visit.begin("Staff: Period report")
     desk.visit.say(*lines)
-    if await desk.visit.confirm("Print this?", has_pages=True):
-        await desk.print(Slip.REPORT, lines)
+    await desk.offer_to_print(Slip.REPORT, lines)
 
 
 def _usual_periods(today: date) -> dict[str, tuple[date, date]]:

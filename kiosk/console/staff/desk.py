@@ -35,7 +35,7 @@ class Desk:
     @property
     def terms(self) -> Terms:
         """Those on sale."""
-        return self.seller.status.billboard.offer.terms
+        return self.seller.status.terms
 
     async def work(
         self, action: Callable[Concatenate[Ledger, P], T], *args: P.args, **kwargs: P.kwargs
@@ -71,6 +71,10 @@ class Desk:
     async def print(self, slip: Slip, lines: Iterable[str]) -> None:
         printing = self.seller.print_slip(slip, list(lines), ACTOR)
         self.visit.show_paper(await self.visit.wait("Printing...", printing))
+
+    async def offer_to_print(self, slip: Slip, lines: list[str]) -> None:
+        if await self.visit.confirm("Print this?", has_pages=True):
+            await self.print(slip, lines)
 
     async def hand_over(self, *last_words: str) -> NoReturn:
         """They show at the public's menu, so only briefly, and only while nothing else changes."""

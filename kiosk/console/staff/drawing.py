@@ -127,8 +127,7 @@ async def list_winners(desk: Desk) -> None:
         lines.append(f"Only the {_WINNERS_LISTED} largest are listed.")
     desk.visit.begin("Staff: Winners")
     desk.visit.say(*lines, *([] if winners else ["No ticket won."]))
-    if await desk.visit.confirm("Print this?", has_pages=True):
-        await desk.print(Slip.WINNERS, lines)
+    await desk.offer_to_print(Slip.WINNERS, lines)
 
 
 def _largest_winners(books: Books, drawing: Drawing) -> list[Verdict]:
