@@ -2,7 +2,7 @@
 
 import math
 
-from drivers.printer.channel import now
+from drivers.link import now
 
 _LONGEST_PAUSE = 4.5
 _SECONDS_PER_BYTE = 0.02

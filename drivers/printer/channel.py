@@ -1,10 +1,9 @@
 """One connection to a printer: bytes go out, and the replies are sorted as they come."""
 
-import asyncio
 import secrets
 from collections.abc import Callable
 
-from drivers.printer.link import Link, Port
+from drivers.link import Link, Port, now
 from drivers.printer.protocol import (
     FILLER,
     AutomaticStatus,
@@ -20,10 +19,6 @@ _PROMPT_SECONDS = 0.1
 _QUIET_SECONDS = 0.03  # a USB-serial adapter may sit on a byte for 16 ms
 _LONGEST_SETTLE = 1.0
 _MOST_STALE_READS = 16
-
-
-def now() -> float:
-    return asyncio.get_running_loop().time()
 
 
 class Channel:

@@ -11,7 +11,7 @@ from typing import Any
 import usb.core
 import usb.util
 
-from drivers.printer.link import LinkLost, Port, Wiring
+from drivers.link import LinkLost, Port, Wiring
 
 PRINTER_CLASS = 7
 VENDOR_CLASS = 0xFF

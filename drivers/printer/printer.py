@@ -11,12 +11,12 @@ import math
 from enum import Enum, auto
 from typing import Protocol
 
+from drivers.link import LinkLost, Port, now
 from drivers.printer import protocol
 from drivers.printer.backoff import Backoff
-from drivers.printer.channel import Channel, now
+from drivers.printer.channel import Channel
 from drivers.printer.conditions import Condition
 from drivers.printer.identification import Hung, identify, identify_by_harmless_questions
-from drivers.printer.link import LinkLost, Port
 from drivers.printer.sent_job import SentJob
 from drivers.printer.sheet import BUFFER_BYTES, Job
 from drivers.printer.status import StatusReader

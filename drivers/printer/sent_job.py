@@ -8,8 +8,9 @@ and `catch_up` then finds out whether it did.
 import math
 from collections.abc import Callable
 
+from drivers.link import now
 from drivers.printer import protocol
-from drivers.printer.channel import ANSWER_SECONDS, Channel, now
+from drivers.printer.channel import ANSWER_SECONDS, Channel
 from drivers.printer.conditions import Condition
 from drivers.printer.sheet import Job
 from drivers.printer.status import StatusReader

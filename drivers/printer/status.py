@@ -10,7 +10,8 @@ them, so either is usually asked just one.
 
 import math
 
-from drivers.printer.channel import ANSWER_SECONDS, Channel, now
+from drivers.link import now
+from drivers.printer.channel import ANSWER_SECONDS, Channel
 from drivers.printer.conditions import Condition
 from drivers.printer.protocol import FILLER, QUEUED, REAL_TIME, RETRY_CUT, Query, diagnose
 

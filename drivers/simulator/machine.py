@@ -1,7 +1,4 @@
-"""The simulated printer: a wire, a buffer and a mechanism, with their speeds and their faults.
-
-It has no timers. Whenever it is looked at, it first catches up with the clock.
-"""
+"""The simulated printer: a wire, a buffer and a mechanism, with their speeds and their faults."""
 
 import math
 import re
@@ -9,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from enum import Enum
 
+from drivers.link import Wiring
 from drivers.printer.protocol import RESET, RETRY_CUT, Query
 from drivers.printer.sheet import DOTS_PER_MM
 from drivers.printer.traits import Kind
@@ -90,7 +88,6 @@ class SimulatedPrinter:
         return arrived
 
     def hang_up(self) -> None:
-        """The host closed its port, and lost what was under way in it."""
         self._catch_up()
         self._wire.clear()
         self._replies.clear()
@@ -99,6 +96,14 @@ class SimulatedPrinter:
     def unsent(self) -> int:
         self._catch_up()
         return sum(len(run) for _, run in self._wire)
+
+    @property
+    def is_unplugged(self) -> bool:
+        return Fault.UNPLUGGED in self.faults
+
+    @property
+    def wiring(self) -> Wiring:
+        return Wiring.THREE_WIRES if Quirk.THREE_WIRES in self.model.quirks else Wiring.NO_HANDSHAKE
 
     @property
     def next_event_at(self) -> float:

@@ -12,7 +12,7 @@ from random import Random, SystemRandom
 from typing import TYPE_CHECKING
 
 from config.schema import Settings
-from drivers.printer.link import Port
+from drivers.link import Port
 from drivers.printer.profiles import Profile, find_profile, profile_names
 from kiosk.cli.ledgers import Ledgers
 from kiosk.cli.terms import terms_in
@@ -134,7 +134,7 @@ class Setup:
 
             return libusb_port(printer.device), list
 
-        from drivers.printer.device_links import serial_port, usblp_port
+        from drivers.device_links import serial_port, usblp_port
 
         if printer.driver == "usb":
             return usblp_port(printer.device), list

@@ -7,9 +7,9 @@ from unittest.mock import Mock
 import pytest
 import usb.core
 
+from drivers.link import LinkLost
 from drivers.printer.discovery import Candidate, likely_printers
 from drivers.printer.libusb_link import libusb_port
-from drivers.printer.link import LinkLost
 
 
 class Interface(list):

@@ -153,7 +153,7 @@ def test_three_wires_are_never_asked_what_would_hang_the_printer(open_shop):
 
 
 def test_a_cable_that_only_looks_full_stops_sales_until_a_power_cycle(open_shop, monkeypatch):
-    monkeypatch.setattr("drivers.printer.link.Wiring.lets_it_reply", True)
+    monkeypatch.setattr("drivers.link.Wiring.lets_it_reply", True)
     shop = open_shop(quirks=[Quirk.THREE_WIRES])
     shop.printer.cause(Fault.COVER_OPEN)
     shop.wait(3)

@@ -11,7 +11,7 @@ from functools import partial
 
 import serial
 
-from drivers.printer.link import Link, LinkLost, Port, Wiring
+from drivers.link import Link, LinkLost, Port, Wiring
 
 _PARITIES = {"none": serial.PARITY_NONE, "even": serial.PARITY_EVEN, "odd": serial.PARITY_ODD}
 _USB_MAJOR = 180

@@ -1,9 +1,14 @@
-"""A connection to a printer that moves bytes and never blocks the loop."""
+"""A connection to a device that moves bytes and never blocks the loop."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
+
+
+def now() -> float:
+    return asyncio.get_running_loop().time()
 
 
 class LinkLost(Exception):
@@ -40,7 +45,7 @@ class Link(Protocol):
 
 @dataclass(frozen=True)
 class Port:
-    """Where a printer is, and what its wire is like."""
+    """Where a device is, and what its wire is like."""
 
     name: str
     open: Callable[[], Awaitable[Link]]
