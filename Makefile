@@ -2,10 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint test-package test-vm soak bench screens install uninstall
+.PHONY: run run-cash test lint test-package test-vm soak bench screens install uninstall
 
 run: .venv/.product  ## The demo, whatever printer the settings name
 	@KIOSK_PRINTER__DRIVER=dummy $(BIN)/kiosk --config config/kiosk.toml run
+
+run-cash: .venv/.product  ## The demo of a club's lottery that takes coins and notes
+	@KIOSK_PRINTER__DRIVER=dummy KIOSK_CASH__DEVICE=dummy KIOSK_DRAWING__TRUST_CLOCK=true \
+		KIOSK_DRAWING__BREAK_MINUTES=0 KIOSK_STATE_DIR=build/cash-demo \
+		$(BIN)/kiosk --config docs/recipes/club.toml run
 
 test: .venv/.test  ## Needs no hardware, network or root
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from config.cash import CashSettings, cash_conflicts
 from config.lottery import DrawingSettings, PrizeTable, SalesSettings, lottery_conflicts
 from config.values import ANY_CASE, Conflict, Folder, Section, Text, Whole, listed, switch, whole
 
@@ -114,6 +115,7 @@ class Settings(BaseSettings):
     mini_lottery: MiniLotterySettings = MiniLotterySettings()
     drawing: DrawingSettings = DrawingSettings()
     sales: SalesSettings = SalesSettings()
+    cash: CashSettings = CashSettings()
     prizes: PrizeTable = Field(
         default={},
         description='a count of matches, such as 3 or "5+bonus", = an amount such as "5.00" or '
@@ -144,6 +146,7 @@ class Settings(BaseSettings):
                 f"repeats. Use a NUM_NUMS from 1 to {self.max_val}",
             )
         yield from lottery_conflicts(self)
+        yield from cash_conflicts(self)
         if not self.demo and not self.printer.device:
             yield (
                 [("printer", "driver")],

@@ -1,8 +1,10 @@
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.booth import Booth
 from tests.support.commands import start_kiosk
 from tests.support.environment import isolated
 from tests.support.rig import Rig, wait_until
@@ -39,8 +41,8 @@ def state_dir(tmp_path):
 def open_shop(tmp_path):
     shops = []
 
-    def open_shop(**options):
-        shops.append(Shop(tmp_path / f"shop{len(shops)}", **options))
+    def open_shop(kind_of_shop=Shop, **options):
+        shops.append(kind_of_shop(tmp_path / f"shop{len(shops)}", **options))
         return shops[-1]
 
     yield open_shop
@@ -51,6 +53,16 @@ def open_shop(tmp_path):
 @pytest.fixture
 def shop(open_shop):
     return open_shop()
+
+
+@pytest.fixture
+def open_booth(open_shop):
+    return partial(open_shop, Booth)
+
+
+@pytest.fixture
+def booth(open_booth):
+    return open_booth()
 
 
 @pytest.fixture

@@ -111,6 +111,23 @@ def tour(folder, suffix, **size):
     with Terminal(**size) as terminal:
         shoot("state-prices", "1\r", "How many")
         shoot("state-ticket", "3\r", "Please take")
+    with (
+        patch.dict(
+            os.environ, club, KIOSK_CASH__DEVICE="dummy", KIOSK_SALES__REQUIRE_CREDIT="true"
+        ),
+        tempfile.TemporaryDirectory() as os.environ["XDG_STATE_HOME"],
+        Terminal(**size) as terminal,
+    ):
+        kiosk("pin", stdin="2468")
+        shoot("cash", "", "Notes €5")
+        shoot("cash-coin", "d", "Credit: €2.00")
+        shoot("cash-short", "1\r3\r", "Pay the rest")
+        shoot("cash-note", "f", "Credit: €7.00")
+        shoot("cash-ticket", "3\r", "Please take")
+        shoot("cash-slip", "0\r", "your slip")
+        shoot("cash-jam", "j", "out of order")
+        shoot("staff-cash", f"{staff}16\r", "In the box")
+        shoot("staff-empty", "1\r6.5\r", "Record that")
     tomorrow = datetime.now() + timedelta(days=1)
     os.environ.update(
         KIOSK_DRAWING__BREAK_MINUTES="10000", KIOSK_DRAWING__SCHEDULE=f"{tomorrow:%a} 22:00"

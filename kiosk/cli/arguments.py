@@ -5,12 +5,12 @@ import re
 import sys
 from collections.abc import Callable
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
 
 from kiosk import __version__
 from kiosk.errors import UsageError
+from kiosk.lottery.money import cents_in
 from kiosk.lottery.numbers import LAST_NUMBER, LAST_SEED
 from kiosk.text import inert, whole_number
 
@@ -50,9 +50,9 @@ def _whole(low: int, high: int) -> Callable[[str], int]:
 
 
 def _cents(text: str) -> int:
-    if not re.fullmatch(r"-?[0-9]{1,10}(\.[0-9]{1,2})?", text.strip()):
+    if (cents := cents_in(text)) is None:
         raise argparse.ArgumentTypeError("must be an amount such as 5.00")
-    return int(Decimal(text) * 100)
+    return cents
 
 
 def _day(text: str) -> date:
@@ -117,10 +117,10 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument("number", metavar="NUMBER", type=ticket_number, nargs="?")
     _add_formats(sub, csv=True)
 
-    _add_formats(command("doctor", "check the settings, ledger, drawing, clock and printer"))
+    _add_formats(command("doctor", "check the settings, ledger, drawing, clock and devices"))
     command("align", "print a ruler for lining up forms")
 
-    sub = command("simulate", "run a simulated printer on a pseudo-terminal")
+    sub = command("simulate", "run a simulated printer, or cash devices, on a pseudo-terminal")
     sub.add_argument("path", metavar="PATH", type=Path, help="where to link the terminal")
     kinds = ("by-id", "in-order", "status-only", "mute")
     sub.add_argument("--kind", choices=kinds, default="by-id", help="how it acknowledges a ticket")
@@ -131,6 +131,13 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument("--baud", type=_whole(300, 1_000_000), help="pace the wire")
     sub.add_argument("--speed", metavar="MM/S", type=_whole(1, 1000), help="pace the paper")
     sub.add_argument("--png", metavar="FOLDER", type=Path, help="draw each cut piece there")
+    sub.add_argument(
+        "--cash",
+        choices=("both", "coins", "notes"),
+        nargs="?",
+        const="both",
+        help="a coin acceptor and a note validator, in place of the printer",
+    )
 
     sub = command("check", "say whether a ticket is real, and what it won")
     sub.add_argument("code", metavar="CODE", nargs="*", help=code_help)
@@ -164,12 +171,15 @@ def build_parser() -> argparse.ArgumentParser:
     sub.add_argument("drawing", metavar="DRAWING", type=drawing)
     _add_formats(sub, csv=True)
 
-    sub = command("pay", "record a prize as paid, once")
+    sub = command("pay", "record a prize or a refund slip as paid, once")
     sub.add_argument("code", metavar="CODE", nargs="*", help=code_help)
     sub.add_argument(
         "--number", metavar="N", type=ticket_number, help="an unconfirmed ticket that has no code"
     )
-    sub.add_argument("--reason", metavar="TEXT", help="needed with --number, or if it has lapsed")
+    sub.add_argument(
+        "--refund", metavar="N", type=_whole(1, 10**9), help="a refund whose slip didn't print"
+    )
+    sub.add_argument("--reason", metavar="TEXT", help="needed with no code, or if it has lapsed")
     _add_yes(sub)
 
     sub = command("report", "give the totals of one drawing, of each, or of a period")
@@ -200,6 +210,10 @@ def build_parser() -> argparse.ArgumentParser:
         help="what these cost now",
     )
     change.add_argument("--amount", metavar="AMOUNT", type=_cents, help="this much money")
+
+    sub = command("cash", "give the cash box, its incidents and the refunds that are owed")
+    sub.add_argument("--counted", metavar="AMOUNT", type=_cents, help="record that it was emptied")
+    _add_formats(sub)
 
     command("pin", "set the staff PIN")
 

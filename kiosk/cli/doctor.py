@@ -7,7 +7,7 @@ from pathlib import Path
 
 from drivers.printer.discovery import likely_printers
 from kiosk.cli import output
-from kiosk.cli.checks import Amiss, lottery, printer, storage
+from kiosk.cli.checks import Amiss, cash, lottery, printer, storage
 from kiosk.cli.setup import Setup
 from kiosk.errors import KioskError, Refused, UsageError
 from kiosk.text import inert
@@ -65,6 +65,8 @@ def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
         **({"port": printer.check_serial_port} if is_serial else {}),
         "printer": printer.check_printer,
     }
+    if setup.policy.takes_cash:
+        checks |= {"cash": cash.check_devices, "cash box": cash.check_box}
     for name, check in checks.items():
         try:
             yield Outcome(name, check(setup))

@@ -1,4 +1,4 @@
-"""Commands that end a drawing: its close and seal, its result, and paying its winners."""
+"""Commands that end a drawing: its close and seal, and its result."""
 
 import re
 import sys
@@ -7,7 +7,7 @@ from argparse import Namespace
 from kiosk.cli import output, records
 from kiosk.cli.loop import run_loop
 from kiosk.cli.printing import print_slip
-from kiosk.cli.prompts import code_from, require_confirmation
+from kiosk.cli.prompts import require_confirmation
 from kiosk.cli.setup import Setup
 from kiosk.errors import NotReady, UsageError
 from kiosk.ledger import claims, drawings, proposals, results, tickets
@@ -18,7 +18,7 @@ from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.announcement import Announcement, parse_announcement
 from kiosk.text import counted, spaced
 from kiosk.wording.drawings import closing_lines, early_close_warning, preview_lines
-from kiosk.wording.tickets import cause_words, claim_lines
+from kiosk.wording.tickets import cause_words
 
 _FEWEST_TELLING_BALLS = 4  # fewer often fall in that order by chance
 _DRAWING_FIRST = (
@@ -126,20 +126,3 @@ def _question_the_drawing(ledger: Ledger, drawing: int, announced: Announcement)
         if later.id > drawing and later.seal and not results.standing_result(ledger, later):
             raise UsageError(f"{doubt} Drawing {later.id} has no result. {_DRAWING_FIRST}")
     output.note(f"Take care: {doubt}")
-
-
-def pay(setup: Setup, arguments: Namespace) -> int:
-    by_number = arguments.number is not None
-    if by_number and (arguments.reason is None or arguments.code):
-        raise UsageError("Give either a code, or both --number and --reason.")
-    ledger = setup.ledgers.for_writing()
-    if by_number:
-        claim = claims.claim_by_number(ledger, arguments.number, arguments.reason)
-    else:
-        claim = claims.claim_by_code(ledger, code_from(arguments.code), arguments.reason)
-    amount = claim.verdict.terms.money(claim.verdict.owed)
-    output.note(*claim_lines(claim, ledger.now()))
-    require_confirmation(f"Pay {amount}?", arguments.yes)
-    claims.pay(ledger, claim, setup.actor)
-    output.tell_of_change(f"Paid {amount} for ticket {claim.verdict.ticket.number}.")
-    return 0

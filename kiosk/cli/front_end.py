@@ -4,7 +4,7 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from drivers.console.curses_screen import UnusableTerminal, curses_screen
@@ -23,6 +23,7 @@ _STDIN, _STDOUT, _STDERR = 0, 1, 2
 class FrontEnd:
     def __init__(self, visit: Visit, locked: bool, evdev: bool) -> None:
         self.visit = visit
+        self.divert: Callable[[str], bool] = lambda key: False  # true if it has taken the key
         self._locked = locked
         self._evdev = evdev
         self._stop = stop_on_signals(interrupt=not locked)
@@ -46,7 +47,7 @@ class FrontEnd:
                 if QUIT in keys and not self._locked:
                     self._stop.set()
                 else:
-                    screen.press(keys.replace(QUIT, ""))
+                    screen.press("".join(k for k in keys if k != QUIT and not self.divert(k)))
 
             works.append(read_terminal(_STDIN, TerminalScanReader(press, screen.scan)))
             if self._evdev:
@@ -68,7 +69,13 @@ def front_end(
         _deafen_console()
     with ExitStack() as stack:
         lines = LineReader(_STDIN, limit=4 * LONGEST_LINE)
-        visit: Visit = Transcript(lines.read_line, sys.stdout, demo, lines.unseen)
+
+        async def read_line() -> str | None:
+            while (line := await lines.read_line()) and front.divert(line.strip()):
+                pass
+            return line
+
+        visit: Visit = Transcript(read_line, sys.stdout, demo, lines.unseen)
         if os.isatty(_STDIN) and os.isatty(_STDOUT):
             with suppress(UnusableTerminal):
                 screen = stack.enter_context(curses_screen())
@@ -80,7 +87,8 @@ def front_end(
                     full_screen.redraw()
 
                 asyncio.get_running_loop().add_signal_handler(signal.SIGWINCH, resized)
-        yield FrontEnd(visit, locked, evdev)
+        front = FrontEnd(visit, locked, evdev)
+        yield front
 
 
 def _deafen_console() -> None:

@@ -9,8 +9,10 @@ from kiosk.cli.prompts import code_from
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused
 from kiosk.ledger import claims, drawings, tickets
+from kiosk.ledger.cash.refunds import Refund, require_owed
 from kiosk.ledger.notices import awaited_drawing, billboard_for, past_results
 from kiosk.ledger.states import State
+from kiosk.wording.cash import refund_line
 from kiosk.wording.drawings import awaited_lines, coming_lines, result_lines
 from kiosk.wording.tickets import verdict_lines
 
@@ -66,6 +68,9 @@ def list_results(setup: Setup, arguments: Namespace) -> int:
 def check(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
     verdict, now = claims.check(books, code_from(arguments.code)), setup.ledgers.now(books)
+    if isinstance(verdict, Refund):
+        refund = refund_line(require_owed(verdict), setup.offer(books).terms.currency)
+        raise Refused(f"That is no ticket, but a refund slip, which `kiosk pay` pays. {refund}.")
     if arguments.json:
         output.write_json([records.verdict_record(verdict, now)])
     else:

@@ -3,6 +3,7 @@
 from datetime import date, datetime
 
 from kiosk.cli.output import Record
+from kiosk.ledger.cash.box import CashBox
 from kiosk.ledger.claims import Verdict
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.notices import Billboard
@@ -13,6 +14,7 @@ from kiosk.ledger.states import State
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.money import decimal
 from kiosk.lottery.terms import Terms
+from kiosk.wording.cash import incident_words
 from kiosk.wording.tickets import cause_words
 
 TICKET_FIELDS = (
@@ -27,9 +29,11 @@ REPORT_FIELDS = (
     *("refunded", "credited", "date", "draw_at", "bonus", "claim_by", "lapsed"),
     *("rollover_in", "rollover_kept", "rollover_out", "rollover_difference", "left"),
 )
+_CASH_TOTALS = ("inserted", "counted", "short", "in_box", "owed")
 PERIOD_FIELDS = (
     *REPORT_FIELDS,
     *("from", "to", "undrawn", "left_percent", "taken", "handed_back", "paid_out"),
+    *(*_CASH_TOTALS, "incidents"),
 )
 _RESULT_FIELDS = (
     *("drawing", "game", "currency", "date", "draw_at", "result", "bonus", "prizes"),
@@ -124,7 +128,36 @@ def period_records(period: Period) -> list[Record]:
         **{field: sum(record[field] for record in drawings) for field in counts},
         **{field: decimal(getattr(period, field)) for field in totals},
     }
+    if cash := period.cash:
+        total |= {field: decimal(getattr(cash, field)) for field in _CASH_TOTALS}
+        total["incidents"] = len(cash.incidents)
     return [*drawings, blank | total]
+
+
+def cash_record(box: CashBox) -> Record:
+    emptied = box.last_emptying
+    return {
+        "in_box": decimal(box.total),
+        "credit": decimal(box.credit.cents),
+        "owed": decimal(box.owed),
+        "pieces": [
+            {"medium": medium, "value": decimal(cents), "count": count}
+            for medium, cents, count in box.piles
+        ],
+        "incidents": [
+            {"at": _iso(at), "medium": what.medium, "kind": what.incident, "detail": what.detail}
+            | {"amount": _amount(what.cents), "words": incident_words(what, "")}
+            for at, what in box.incidents
+        ],
+        "without_slip": [
+            {"refund": refund.number, "amount": decimal(refund.cents), "at": _iso(refund.issued_at)}
+            for refund in box.without_slip
+        ],
+        "emptied_at": emptied and _iso(emptied.at),
+        "expected": emptied and decimal(emptied.expected),
+        "counted": emptied and decimal(emptied.counted),
+        "difference": emptied and decimal(emptied.difference),
+    }
 
 
 def coming_record(billboard: Billboard) -> Record:

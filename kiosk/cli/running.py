@@ -1,21 +1,30 @@
 """Commands that take over the terminal: the console, and one game."""
 
+import asyncio
 import logging
 import math
 import signal
 from argparse import Namespace
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from drivers import systemd
 from kiosk.cli import output
 from kiosk.cli.loop import run_loop, until_first_ends
 from kiosk.cli.setup import Setup
 from kiosk.errors import LedgerFault, NotReady, UsageError
+from kiosk.ledger.store import Ledger
 from kiosk.selling.ownership import printer_or_owner
+
+if TYPE_CHECKING:
+    from kiosk.cli.front_end import FrontEnd
+    from kiosk.console.cashier import Cashier
+    from kiosk.selling.seller import Seller
 
 log = logging.getLogger(__name__)
 
 _UPGRADE_MICROSECONDS = 6 * 3600 * 10**6  # a large ledger on a slow card
+_DEMO_WORDS_SECONDS = 3
 
 
 def run(setup: Setup, arguments: Namespace) -> int:
@@ -54,15 +63,17 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
         if other_kiosk:
             raise NotReady(f"Another kiosk is already running on {setup.paths.database}.")
         with front_end(settings.console.idle_seconds, settings.demo, locked, evdev) as front:
-            home = Home(front.visit, seller, ledger, games_in(settings), system_roll, settings.name)
-            async with serving(seller, setup.paths.socket):
+            cashier = _cashier(setup, seller, ledger, front) if setup.policy.takes_cash else None
+            games = games_in(settings)
+            home = Home(front.visit, seller, ledger, games, system_roll, settings.name, cashier)
+            async with serving(seller, setup.paths.socket, cashier.till if cashier else None):
                 if not front.is_live:  # a transcript can't be put right afterwards
                     await seller.refresh()
                 systemd.notify(f"READY=1\nSTATUS={seller.status.staff_words}")
 
                 async def stop_selling() -> None:
                     systemd.notify("STOPPING=1")
-                    await seller.stop()
+                    await asyncio.gather(seller.stop(), *([cashier.till.stop()] if cashier else []))
 
                 await until_first_ends(
                     home.run(),
@@ -70,8 +81,28 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
                     seller.watch(),
                     seller.keep_mirror(),
                     systemd.feed_watchdog(),
+                    *([cashier.till.run(), cashier.refund_when_left()] if cashier else []),
                     then=stop_selling,
                 )
+
+
+def _cashier(setup: Setup, seller: "Seller", ledger: Ledger, front: "FrontEnd") -> "Cashier":
+    from drivers.simulator.cash_keys import HINT, CashKeys
+    from kiosk.console.cashier import Cashier
+    from kiosk.console.visit import Tone
+
+    visit, (port, simulated) = front.visit, setup.cash_port()
+    till = setup.till_on(port, seller, setup.ledgers.connection())
+
+    def tell(*lines: str) -> None:
+        visit.show_paper([])  # which would hide them on a small screen
+        is_recent = visit.for_seconds(_DEMO_WORDS_SECONDS * len(lines))
+        visit.say(*(f"DEMO: {line}" for line in lines), tone=Tone.DETAIL, while_true=is_recent)
+
+    if simulated:
+        front.divert = CashKeys(simulated, tell).press
+    idle_seconds = setup.settings.console.idle_seconds
+    return Cashier(visit, seller, till, ledger, idle_seconds, f"DEMO: {HINT}" if simulated else "")
 
 
 def play(setup: Setup, arguments: Namespace) -> int:

@@ -11,8 +11,9 @@ from functools import cached_property
 from random import Random, SystemRandom
 from typing import TYPE_CHECKING
 
+from config.cash import DUMMY
 from config.schema import Settings
-from drivers.link import Port
+from drivers.link import Link, LinkLost, Port
 from drivers.printer.profiles import Profile, find_profile, profile_names
 from kiosk.cli.ledgers import Ledgers
 from kiosk.cli.terms import terms_in
@@ -30,7 +31,9 @@ from kiosk.text import inert
 
 if TYPE_CHECKING:
     from drivers.printer.encoder import Encoder
+    from drivers.simulator.cash_bus import SimulatedCashBus
     from kiosk.selling.seller import Seller
+    from kiosk.selling.till import Till
 
 
 class Setup:
@@ -55,6 +58,7 @@ class Setup:
             max_rows=settings.max_rows,
             demo=settings.demo,
             require_credit=settings.sales.require_credit,
+            takes_cash=bool(settings.cash.device),
             seed_from_clock=settings.seed_source == "clock",
             sell_when_low=settings.printer.sell_when_low,
             unmarked_forms=bool(settings.ticket.form_lines) and not settings.ticket.black_mark,
@@ -119,6 +123,39 @@ class Setup:
         press = Press(printer, self.encoder(), ledger)
         keeper = MirrorKeeper(self.ledgers.connection())
         return Seller(self.policy, self.layout, ledger, press, keeper, random, tear_off)
+
+    @property
+    def cash_country(self) -> str:
+        return self.settings.cash.country or "EU"  # only the dummy may go without
+
+    def simulated_cash(self) -> "SimulatedCashBus":
+        from drivers.simulator.cash_bus import SimulatedCashBus
+
+        return SimulatedCashBus(asyncio.get_running_loop().time, self.cash_country, SystemRandom())
+
+    def cash_port(self) -> tuple[Port, "SimulatedCashBus | None"]:
+        """With the dummy's devices, if those are what is behind it."""
+        from drivers.cash.frames import BAUD
+        from drivers.device_links import serial_port
+        from drivers.simulator.dummy import dummy_port
+
+        device = self.settings.cash.device
+        if device == DUMMY:
+            return dummy_port(simulated := self.simulated_cash(), BAUD), simulated
+        port = serial_port(device, BAUD, "none", "none")
+
+        async def open_if_simulated() -> Link:
+            if not os.path.realpath(device).startswith("/dev/pts/"):
+                raise LinkLost("the demo takes no real money, so set printer.driver")
+            return await port.open()
+
+        return replace(port, open=open_if_simulated) if self.settings.demo else port, None
+
+    def till_on(self, port: Port, seller: "Seller", ledger: Ledger) -> "Till":
+        from kiosk.selling.till import Till
+
+        max_credit = int(self.settings.cash.max_credit * 100)
+        return Till(port, self.cash_country, max_credit, seller, ledger)
 
     def _port(self) -> tuple[Port, Callable[[], DemoPaper]]:
         printer = self.settings.printer

@@ -1,13 +1,15 @@
-"""A customer checks a ticket by its code."""
+"""A customer checks a ticket by its code, or gives a refund slip's."""
 
 import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 
 from kiosk.console import art
 from kiosk.console.visit import Panel, Question, Tone, Visit
 from kiosk.errors import UsageError
 from kiosk.ledger import claims
+from kiosk.ledger.cash.refunds import Refund
 from kiosk.ledger.claims import Verdict
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import UnknownTicket
@@ -40,8 +42,9 @@ async def ask_code(visit: Visit, typed: str = "") -> str:
 class Checker:
     """Slows down whoever guesses. A real ticket forgives nothing, since a guesser may own one."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, redeem: Callable[[Refund], Awaitable[None]]) -> None:
         self._ledger = ledger
+        self._redeem = redeem
         self._misses = 0
         self._last_miss_at = -math.inf
 
@@ -55,13 +58,16 @@ class Checker:
             visit.say(words, tone=Tone.URGENT, while_true=visit.for_seconds(wait))
             return
         try:
-            verdict = await asyncio.to_thread(claims.check, self._ledger, code)
+            found = await asyncio.to_thread(claims.check, self._ledger, code)
         except UnknownTicket as unknown:
             self._misses += 1
             self._last_miss_at = now
             visit.say(str(unknown))
         else:
-            _announce(visit, verdict, self._ledger.now())
+            if isinstance(found, Refund):
+                await self._redeem(found)
+            else:
+                _announce(visit, found, self._ledger.now())
 
     def _wait_at(self, now: float) -> float:
         if now - self._last_miss_at > FORGIVEN_AFTER_SECONDS:

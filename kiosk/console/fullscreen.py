@@ -60,6 +60,7 @@ class FullScreen(Visit):
         self._redraw_due = False
 
     def press(self, keys: str) -> None:
+        self.note_activity()
         self._keys.extend(keys)
         self._key_came.set()
         if self._waiting:
@@ -67,6 +68,7 @@ class FullScreen(Visit):
             self.redraw()
 
     def scan(self, text: str) -> None:
+        self.note_activity()
         self._keys.append(_Scan(code_in_scan(text)))
         self._key_came.set()
         if self._waiting:
@@ -81,6 +83,7 @@ class FullScreen(Visit):
 
     def set_status(self, status: Status) -> None:
         super().set_status(status)
+        self._key_came.set()  # which has the time-out worked out again
         self.redraw()
 
     def begin(self, title: str, play_money: bool = False) -> None:
@@ -95,6 +98,7 @@ class FullScreen(Visit):
         self, *lines: str, tone: Tone = Tone.NEWS, while_true: Callable[[], bool] | None = None
     ) -> None:
         self.scene.fresh += [Line(text, tone, while_true) for text in lines]
+        self.redraw()
 
     def celebrate(self, banner: str) -> None:
         self.scene.celebration = banner
@@ -133,6 +137,7 @@ class FullScreen(Visit):
             return await work
         finally:
             self._waiting = False
+            self.note_activity()
             if not keep_keys:
                 self._wants_to_leave = MENU in self._keys
                 self._keys.clear()
@@ -166,18 +171,20 @@ class FullScreen(Visit):
 
     async def _next_key(self, deadline: float) -> str | _Scan:
         warning_seconds = min(_WARNING_SECONDS, self._idle_seconds / 2)
-        at_home = self.scene.at_home
         while not self._keys:
             self._require_welcome()
+            is_quiet = self.scene.at_home and not self.status.holds_cash
+            if self.scene.any_key_stays:
+                deadline = max(deadline, self.active_at + self._idle_seconds)
             left = deadline - _now()
             if left <= 0:
                 raise Left
-            warning = left <= warning_seconds and not at_home
+            warning = left <= warning_seconds and not is_quiet
             self.scene.seconds_left = math.ceil(left) if warning else None
             self.redraw()
             self._key_came.clear()
             with suppress(TimeoutError):
-                pause = left if warning or at_home else left - warning_seconds
+                pause = left if warning or is_quiet else left - warning_seconds
                 is_ticking = warning or self._staff_may_stay
                 async with asyncio.timeout(min(pause, 1) if is_ticking else pause):
                     await self._key_came.wait()

@@ -46,10 +46,13 @@ def paint(canvas: Canvas, scene: Scene, status: Status, demo: bool) -> None:
     left = max(canvas.columns - columns, 0) // 2
     foot = _status_lines(scene, status, columns)
     _bar(canvas, 0, left, columns, scene.title, _flags(scene, demo, columns))
-    _Area(canvas, canvas.rows - 1 - len(foot), left, len(foot), columns).write(foot)
-    _bar(canvas, canvas.rows - 1, left, columns, _keys(scene, columns), "")
+    bars = [text for text, _ in wrapped(packed(status.notices, columns), Style.BAR, columns)]
+    bars.append(_keys(scene, columns))
+    free = canvas.rows - 1 - len(foot) - len(bars)
+    _Area(canvas, 1 + free, left, len(foot), columns).write(foot)
+    for row, text in enumerate(bars, canvas.rows - len(bars)):
+        _bar(canvas, row, left, columns, text, "")
 
-    free = canvas.rows - 2 - len(foot)
     rows = max(min(free, _STAGE_ROWS), 1)
     stage = _Area(canvas, 1 + max(free - rows, 0) // 2, left, rows, columns)
     if columns >= 74 and rows >= 20 and all(len(line) <= _WIDEST_PAPER for line in scene.paper):
@@ -150,7 +153,8 @@ def _shortened(paper: list[str], rows: int) -> list[str]:
 def _status_lines(scene: Scene, status: Status, columns: int) -> Styled:
     if scene.seconds_left is not None:
         remedy = "Press any key" if scene.any_key_stays else "Type your answer"
-        warning = f"Still there? {remedy}, or this ends in {scene.seconds_left} s."
+        ending = "your cash is refunded" if status.holds_cash else "this ends"
+        warning = f"Still there? {remedy}, or {ending} in {scene.seconds_left} s."
         return wrapped([warning], Style.ALERT, columns)
     return wrapped([status.words], Style.ALERT if status.is_fault else Style.GOOD, columns)
 

@@ -1,6 +1,7 @@
 """Ordering a ticket."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from kiosk.console.visit import Panel, Question, Tone, Visit
 from kiosk.errors import ASK_STAFF, KioskError, Uncertain
@@ -24,8 +25,9 @@ def game_facts(terms: Terms) -> tuple[str, ...]:
 
 
 def credit_facts(seller: Seller) -> list[str]:
-    status = seller.status
-    is_shown = status.is_known and seller.policy.needs_credit(status.terms)
+    """With cash, it is at the foot of the screen instead."""
+    status, policy = seller.status, seller.policy
+    is_shown = status.is_known and policy.needs_credit(status.terms) and not policy.takes_cash
     return [f"Credit: {credit_words(status.credit, status.terms)}"] if is_shown else []
 
 
@@ -42,11 +44,12 @@ async def catch_up(visit: Visit, seller: Seller, anyway: bool = False) -> None:
         await visit.wait("One moment...", seller.refresh(), keep_keys=True)
 
 
-async def quick_pick(visit: Visit, seller: Seller) -> None:
+async def quick_pick(visit: Visit, seller: Seller, payable: Callable[[], int]) -> None:
+    """`payable` gives the credit that coins and notes could make up now."""
     visit.begin("Quick pick")
     # It may have changed this very second.
-    await catch_up(visit, seller, bool(seller.status.obstacle) or not _offered(seller))
-    if seller.status.obstacle or not (offered := _offered(seller)):
+    await catch_up(visit, seller, bool(seller.status.obstacle) or not _offered(seller, 0))
+    if seller.status.obstacle or not (offered := _offered(seller, payable())):
         _turn_away(visit, seller)
         return
 
@@ -59,11 +62,12 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
         tone=Tone.DETAIL,
     )
     visit.say(*price_lines(terms, offered))
-    draws = await visit.ask_number(
-        Question(f"How many draws, 1 to {offered[-1]}? ", f"1-{offered[-1]}  0 cancel", 2),
-        range(policy.max_rows + 1),
-        policy.draws_rule,
-    )
+    question = Question(f"How many draws, 1 to {offered[-1]}? ", f"1-{offered[-1]}  0 cancel", 2)
+    while draws := await visit.ask_number(question, range(policy.max_rows + 1), policy.draws_rule):
+        price, held = terms.price_of(draws), seller.status.credit.cents
+        if not held < price <= payable():
+            break
+        visit.say(f"That is {terms.money(price)}. Pay the rest, then type {draws} again.")
     if not draws:
         visit.say("Cancelled. No ticket was printed.")
         return
@@ -83,11 +87,15 @@ async def quick_pick(visit: Visit, seller: Seller) -> None:
         visit.say(f"{error.for_public}.", tone=Tone.URGENT, while_true=seller.status_test())
     else:
         hand_ticket_over(visit, sale)
+        if policy.takes_cash and (left := seller.status.credit.cash):
+            words = f"{terms.money(left)} is left. Press 0 for a refund slip."
+            visit.say(words, while_true=lambda: seller.status.credit.cash == left)
 
 
-def _offered(seller: Seller) -> list[int]:
-    """The numbers of rows that the credit covers."""
+def _offered(seller: Seller, payable: int) -> list[int]:
+    """The numbers of rows that the credit covers, or could be made to."""
     credit, terms = seller.status.credit, seller.status.terms
+    credit = replace(credit, cents=max(credit.cents, payable))
     is_free = not seller.policy.needs_credit(terms)
     return [n for n in range(1, seller.policy.max_rows + 1) if is_free or credit.covers(n, terms)]
 

@@ -20,8 +20,11 @@ _RESULTS_SHOWN = 5
 
 
 def headline(seller: Seller) -> Panel:
-    billboard = seller.status.billboard
+    billboard, credit = seller.status.billboard, seller.status.credit
     terms, jackpot = billboard.offer.terms, billboard.jackpot
+    if credit.cash and seller.policy.takes_cash:
+        facts = [f"You have {terms.money(credit.cents)}", *filter(None, [price_words(terms)])]
+        return Panel(facts, banner=art.as_banner(credit.cents, terms.currency))
     facts = [*coming_lines(billboard), *filter(None, [price_words(terms)])]
     facts += quick_pick.credit_facts(seller)
     if jackpot and jackpot.cents:

@@ -1,7 +1,7 @@
 """The front end for pipes: plain lines out, and a line in for each answer."""
 
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TextIO
 
 from drivers.console.keys import MENU
@@ -14,6 +14,7 @@ from kiosk.console.visit import (
     Menu,
     Panel,
     Question,
+    Status,
     T,
     Tone,
     Visit,
@@ -34,6 +35,12 @@ class Transcript(Visit):
         self._read_line = read_line
         self._output = output
         self._unseen = unseen
+
+    def set_status(self, status: Status) -> None:
+        if status.notices and status.notices != self.status.notices:
+            with suppress(InputEnded):  # the dialog finds that out for itself
+                self.say(f"[{'. '.join(status.notices)}]")
+        super().set_status(status)
 
     def begin(self, title: str, play_money: bool = False) -> None:
         self.say("", f"== {title} ==  PLAY MONEY" if play_money else f"== {title} ==")
@@ -58,6 +65,7 @@ class Transcript(Visit):
         with self._unseen() if is_private else nullcontext():
             self._write(question.prompt)
             answer = await self._read_answer()
+        self.note_activity()
         self.say(inert(question.once_answered(answer)).replace(HIDDEN, "*"))
         if answer == MENU:
             raise Left

@@ -1,6 +1,7 @@
 """What a dialog can do with the person in front of it. Each front end does it its own way."""
 
 import asyncio
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Container, Iterator
 from contextlib import contextmanager
@@ -91,6 +92,8 @@ class Menu:
 class Status:
     words: str = ""
     is_fault: bool = False
+    notices: tuple[str, ...] = ()  # about paying
+    holds_cash: bool = False  # so a time-out matters even at the menu
 
 
 def menu_lines(choices: list[Choice]) -> list[str]:
@@ -107,6 +110,7 @@ class Visit(ABC):
     def __init__(self, demo: bool) -> None:
         self.demo = demo
         self.status = Status()
+        self.active_at = -math.inf  # by the loop's clock
         self._staff_may_stay: Callable[[], bool] | None = None
 
     @contextmanager
@@ -124,6 +128,10 @@ class Visit(ABC):
 
     def set_status(self, status: Status) -> None:
         self.status = status
+
+    def note_activity(self) -> None:
+        """Somebody is there, as a key or a coin shows."""
+        self.active_at = asyncio.get_running_loop().time()
 
     def for_seconds(self, seconds: float) -> Callable[[], bool]:
         """For `while_true`."""

@@ -15,6 +15,7 @@ from typing import assert_never
 from kiosk.ledger import events as kinds
 from kiosk.ledger import terminal
 from kiosk.ledger.accounts import Account
+from kiosk.ledger.cash import tables as cash_tables
 from kiosk.ledger.events import Event, Tender
 from kiosk.ledger.states import State
 from kiosk.lottery import seal
@@ -55,6 +56,8 @@ class _Batch:
         for source, target, cents in body.transfers():
             self._moved[event.at[:10], source] -= cents
             self._moved[event.at[:10], target] += cents
+            if state.cash_credit and source is Account.CREDIT:
+                self._change_cash_credit(event, -min(cents, state.cash_credit))
         state.latest_time = max(state.latest_time, _unix_time(event.at))
         match body:
             case kinds.TicketIssued():
@@ -81,6 +84,19 @@ class _Batch:
                 self._pay(event, body)
             case kinds.CreditChanged():
                 state.credit_rows += body.rows
+            case kinds.AcceptorRead() | kinds.CashIncident() | kinds.BoxEmptied():
+                cash_tables.apply(self._database, event, body)
+            case kinds.CashTaken():
+                cash_tables.apply(self._database, event, body)
+                self._change_cash_credit(event, sum(body.pieces))
+            case kinds.RefundIssued():
+                cash_tables.apply(self._database, event, body)
+                if body.code_hash:
+                    self._start_print(None)
+            case kinds.RefundSettled():
+                cash_tables.apply(self._database, event, body)
+                if body.to_credit:
+                    self._change_cash_credit(event, body.cents)
             case kinds.SalesPaused():
                 state.paused = True
             case kinds.SalesResumed():
@@ -100,6 +116,7 @@ class _Batch:
                 if body.missing_since:
                     state.missing_since, state.restored_seq = body.missing_since, event.seq
                     state.paused = state.drawing_unsure = True
+                    cash_tables.forget_readings(self._database)
             case kinds.LedgerCreated() | kinds.LedgerUpgraded() | kinds.FlawInherited():
                 pass  # these are read from the journal itself
             case _:
@@ -155,6 +172,7 @@ class _Batch:
             self._terminal.print_state = ending.state
             self._terminal.print_interrupted |= ending.state is State.UNCONFIRMED
         if ending.number is None:
+            cash_tables.end_slip(self._database, ending.state)
             return
         if is_last and self._new_tickets and not ending.cause:  # the usual case, in a long replay
             self._new_tickets[-1][-1] = ending.state.value
@@ -191,6 +209,10 @@ class _Batch:
         )
         change = "paid = coalesce(paid, 0) + ?, paid_at = ?"
         self._update_ticket(paid.number, change, paid.cents, event.at)
+
+    def _change_cash_credit(self, event: Event, cents: int) -> None:
+        self._terminal.cash_credit += cents
+        self._terminal.cash_moved_at = _unix_time(event.at)
 
     def _totals_of(self, drawing: int) -> _RunningTotals:
         if drawing not in self._totals:

@@ -9,6 +9,8 @@ from itertools import islice
 from kiosk.errors import LedgerFault, Refused
 from kiosk.ledger import tickets
 from kiosk.ledger.books import PAGE_ROWS, Books
+from kiosk.ledger.cash import refunds
+from kiosk.ledger.cash.refunds import Refund, RefundClaim
 from kiosk.ledger.drawings import Drawing, find_drawing
 from kiosk.ledger.events import PrizePaid
 from kiosk.ledger.requests import checked_reason, new_id
@@ -72,9 +74,19 @@ def judge(ticket: Ticket, terms: Terms, result: Result | None) -> Verdict:
     return Verdict(ticket, terms, result, matches, prize)
 
 
-def check(books: Books, code: str) -> Verdict:
+def check(books: Books, code: str) -> Verdict | Refund:
     with books.reading():
-        return _verdict_on(books, tickets.with_code(books, code))
+        found = _with_code(books, code)
+        return found if isinstance(found, Refund) else _verdict_on(books, found)
+
+
+def _with_code(books: Books, code: str) -> Ticket | Refund:
+    try:
+        return tickets.with_code(books, code)
+    except tickets.UnknownTicket:
+        if refund := refunds.with_code(books, code):
+            return refund
+        raise
 
 
 def _verdict_on(books: Books, ticket: Ticket) -> Verdict:
@@ -100,10 +112,12 @@ def _winners(books: Books, drawing: Drawing, result: Result) -> Iterator[Verdict
         yield from (judge(ticket, drawing.terms, result) for ticket in found)
 
 
-def claim_by_code(ledger: Ledger, code: str, reason: str | None = None) -> Claim:
+def claim_by_code(ledger: Ledger, code: str, reason: str | None = None) -> Claim | RefundClaim:
     reason = None if reason is None else checked_reason(reason)
     with ledger.reading():
-        return _claim(ledger, tickets.with_code(ledger, code), False, reason)
+        if isinstance(found := _with_code(ledger, code), Refund):
+            return RefundClaim(refunds.require_owed(found))
+        return _claim(ledger, found, False, reason)
 
 
 def claim_by_number(ledger: Ledger, number: int, reason: str) -> Claim:

@@ -23,6 +23,7 @@ class Credit:
 
     cents: int = 0
     rows: int = 0
+    cash: int = 0  # the part of `cents` that came as coins and notes, and so can be refunded
 
     def rows_covered(self, terms: Terms) -> int:
         return terms.rows_for(self.cents) if terms.row_price else self.rows
@@ -38,7 +39,8 @@ def credit_tender(terms: Terms) -> Tender:
 
 def credit_of(books: Books) -> Credit:
     with books.reading():
-        return Credit(balance(books, Account.CREDIT), terminal_state(books).credit_rows)
+        state = terminal_state(books)
+        return Credit(balance(books, Account.CREDIT), state.credit_rows, state.cash_credit)
 
 
 def require_credit_for(books: Books, rows: int, terms: Terms) -> None:

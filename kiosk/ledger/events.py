@@ -19,6 +19,7 @@ def _readable_terms(text: str) -> str:
 
 Count = Annotated[int, Field(ge=0, le=_LARGEST)]
 Change = Annotated[int, Field(ge=-_LARGEST, le=_LARGEST)]
+Medium = Literal["coins", "notes"]
 Hex = Annotated[str, Field(pattern="^([0-9a-f]{2}){1,32}$")]
 Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-][\d:]{5,8}$")]
 
@@ -38,6 +39,18 @@ class Slip(StrEnum):
     SEAL = "seal"
     REPORT = "report"
     WINNERS = "winners"
+
+
+class Incident(StrEnum):
+    """Why the cash box may not hold what the books say."""
+
+    LOST_EVENTS = "lost_events"
+    RESTART = "restart"
+    STRANGE_MONEY = "strange_money"  # it took something that has no value here
+    SERVICE = "service"
+    FRAUD = "fraud"
+    KEPT = "kept"
+    UNKNOWN = "unknown"
 
 
 class Flaw(StrEnum):
@@ -186,6 +199,76 @@ class CreditChanged(Fact):
         return [Transfer(Account.TAKEN, Account.CREDIT, self.cents)]
 
 
+class AcceptorState(Fact):
+    """A device's buffer as it was read. Whatever differs from it later is new."""
+
+    reading: Hex  # an id
+    medium: Medium
+    serial: Count
+    boot: str  # the machine's
+    buffer: Hex  # the counter, and then five events
+
+
+class AcceptorRead(AcceptorState):
+    kind: Literal["acceptor"] = "acceptor"
+
+
+class CashTaken(AcceptorState):
+    kind: Literal["cash"] = "cash"
+    pieces: list[Count]  # in cents
+
+    def transfers(self) -> list[Transfer]:
+        cents = sum(self.pieces)
+        return [
+            Transfer(Account.TAKEN, Account.CREDIT, cents),
+            Transfer(Account.INSERTED, Account.IN_BOX, cents),
+        ]
+
+
+class CashIncident(Fact):
+    kind: Literal["incident"] = "incident"
+    medium: Medium
+    incident: Incident
+    detail: Count | None = None  # the device's code, a position, or how many events were lost
+    cents: Count | None = None  # the money in doubt, where its value is known
+
+
+class BoxEmptied(Fact):
+    kind: Literal["emptied"] = "emptied"
+    expected: Count
+    counted: Count
+
+    def transfers(self) -> list[Transfer]:
+        return [
+            Transfer(Account.IN_BOX, Account.COUNTED, self.counted),
+            Transfer(Account.IN_BOX, Account.SHORT, self.expected - self.counted),
+        ]
+
+
+class RefundIssued(Fact):
+    """Unspent cash became a debt. If it has a code, its slip is `printing` from here on."""
+
+    kind: Literal["refund"] = "refund"
+    refund: Count
+    cents: Count
+    code_hash: Hex | None
+
+    def transfers(self) -> list[Transfer]:
+        return [Transfer(Account.CREDIT, Account.OWED, self.cents)]
+
+
+class RefundSettled(Fact):
+    kind: Literal["refund_settled"] = "refund_settled"
+    refund: Count
+    cents: Count
+    to_credit: bool
+    reason: str | None  # needed when it is not on its code
+
+    def transfers(self) -> list[Transfer]:
+        target = Account.CREDIT if self.to_credit else Account.HANDED_BACK
+        return [Transfer(Account.OWED, target, self.cents)]
+
+
 class SalesPaused(Fact):
     kind: Literal["paused"] = "paused"
 
@@ -220,6 +303,7 @@ class PinAccepted(Fact):
     kind: Literal["pin_accepted"] = "pin_accepted"
 
 
+CashEvent = AcceptorRead | CashTaken | CashIncident | BoxEmptied | RefundIssued | RefundSettled
 Body = (
     LedgerCreated
     | LedgerUpgraded
@@ -234,6 +318,7 @@ Body = (
     | ResultRecorded
     | PrizePaid
     | CreditChanged
+    | CashEvent
     | SalesPaused
     | SalesResumed
     | ClockConfirmed

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from kiosk.errors import UsageError
-from kiosk.ledger.accounts import Account
+from kiosk.ledger.accounts import Account, movements
 from kiosk.ledger.books import Books
+from kiosk.ledger.cash.box import CashPeriod, cash_period
 from kiosk.ledger.drawings import every_drawing
 from kiosk.ledger.report import Report, Settlement, report_on
 from kiosk.lottery.money import WHOLE
@@ -23,6 +24,7 @@ class Period:
     last_day: date | None
     reports: list[Report]
     moved: Counter[str]  # into each account, on these days
+    cash: CashPeriod | None  # None if the kiosk had never taken any
 
     @property
     def currency(self) -> str:
@@ -112,9 +114,6 @@ def period_of(books: Books, first_day: date | None, last_day: date | None, now: 
     with books.reading():
         within = [drawing for drawing in every_drawing(books) if first <= drawing.day <= last]
         reports = [report_on(books, drawing.id, now) for drawing in within]
-        moved = books.rows(
-            "SELECT name, sum(cents) FROM movements WHERE day BETWEEN ? AND ? GROUP BY name",
-            first.isoformat(),
-            last.isoformat(),
-        )
-    return Period(first_day, last_day, reports, Counter(dict(moved)))
+        moved = movements(books, first, last)
+        cash = cash_period(books, first, last)
+    return Period(first_day, last_day, reports, moved, cash)

@@ -75,6 +75,51 @@ CREATE TABLE payments (
     reason TEXT
 ) STRICT;
 
+-- The last reading of the coin acceptor, and of the note validator.
+CREATE TABLE acceptors (
+    medium TEXT PRIMARY KEY,
+    reading TEXT NOT NULL,
+    serial INTEGER NOT NULL,
+    boot TEXT NOT NULL,
+    buffer TEXT NOT NULL
+) STRICT;
+
+-- What has gone into the cash box since it was last emptied.
+CREATE TABLE box (
+    medium TEXT NOT NULL,
+    cents INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (medium, cents)
+) STRICT;
+
+CREATE TABLE emptyings (
+    seq INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    expected INTEGER NOT NULL,
+    counted INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE incidents (
+    seq INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    medium TEXT NOT NULL,
+    incident TEXT NOT NULL,
+    detail INTEGER,
+    cents INTEGER
+) STRICT;
+
+CREATE TABLE refunds (
+    number INTEGER PRIMARY KEY,
+    seq INTEGER NOT NULL,
+    issued_at TEXT NOT NULL,
+    cents INTEGER NOT NULL,
+    code_hash BLOB UNIQUE,
+    slip TEXT,  -- how its print first ended, if one began
+    settled_at TEXT,
+    to_credit INTEGER
+) STRICT;
+
 CREATE TABLE accounts (
     name TEXT PRIMARY KEY,
     cents INTEGER NOT NULL
@@ -93,6 +138,8 @@ CREATE TABLE terminal (
     id INTEGER PRIMARY KEY CHECK (id = 1),
     paused INTEGER NOT NULL,
     credit_rows INTEGER NOT NULL,
+    cash_credit INTEGER NOT NULL,
+    cash_moved_at INTEGER NOT NULL,
     pin_hash TEXT,
     pin_tries INTEGER NOT NULL,
     pin_tried_uptime INTEGER NOT NULL,

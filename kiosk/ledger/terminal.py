@@ -10,6 +10,8 @@ from kiosk.ledger.states import State
 class TerminalState:
     paused: bool = False
     credit_rows: int = 0
+    cash_credit: int = 0  # the part of the credit that came as cash. It is spent first
+    cash_moved_at: int = 0  # the Unix time at which that last changed
     pin_hash: str | None = None
     pin_tries: int = 0  # since one was last set or accepted
     pin_tried_uptime: int = 0

@@ -1,6 +1,15 @@
-"""Amounts are whole cents, and percentages are hundredths of a percent. These write them out."""
+"""Amounts are whole cents, and percentages are hundredths of a percent."""
+
+import re
+from decimal import Decimal
 
 WHOLE = 100_00  # 100%
+
+
+def cents_in(text: str) -> int | None:
+    """None unless it is an amount such as 5, 5.00 or -0.5."""
+    is_amount = re.fullmatch(r"-?[0-9]{1,10}(\.[0-9]{1,2})?", text.strip())
+    return int(Decimal(text) * 100) if is_amount else None
 
 
 def decimal(cents: int) -> str:

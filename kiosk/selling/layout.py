@@ -56,8 +56,7 @@ class Layout:
         footer += _wrapped(self.footer, FOOTER_WIDTH)
         if self.demo:
             footer.append("DEMO - NOT A REAL TICKET")
-        footer.append(f"Code {in_fours(code)}")  # last, so that a torn ticket can't be claimed
-        return self._on_forms(Sheet(self.body(number, rows) + footer, code if self.barcode else ""))
+        return self._finished(self.body(number, rows) + footer, code)
 
     def longest_ticket(self, terms: Terms, max_rows: int) -> Sheet:
         """A stand-in for measuring. It is refused if the paper or the form can't hold it."""
@@ -78,11 +77,11 @@ class Layout:
             )
         return sheet
 
-    def slip(self, lines: list[str], now: datetime) -> Sheet:
-        """Anything that is no ticket, such as a report."""
+    def slip(self, lines: list[str], now: datetime, code: str = "") -> Sheet:
+        """Anything that is no ticket, such as a report. A refund has a code."""
         heading = ["NOT A TICKET (DEMO)" if self.demo else "NOT A TICKET", *self._name]
         heading += [f"Terminal {self.terminal}", _stamp(now), ""]
-        return self._on_forms(Sheet(_wrapped(heading + lines, self.columns)))
+        return self._finished(_wrapped(heading + lines, self.columns), code)
 
     def ruler(self) -> Sheet:
         """Numbered lines and columns, with the places where a ticket's text would start.
@@ -112,7 +111,10 @@ class Layout:
     def _name(self) -> list[str]:
         return [self.name] if self.name else []
 
-    def _on_forms(self, sheet: Sheet) -> Sheet:
+    def _finished(self, lines: list[str], code: str) -> Sheet:
+        """The code comes last, so that a torn piece can't be claimed."""
+        code_line = [f"Code {in_fours(code)}"] if code else []
+        sheet = Sheet(lines + code_line, code if self.barcode else "")
         padding = -sheet.length % self.form_lines if self.form_lines else 0
         return Sheet(sheet.lines, sheet.barcode, [""] * padding)
 

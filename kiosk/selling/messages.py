@@ -38,7 +38,7 @@ class PrintSlip(Message):
 
 
 class Ask(Message):
-    verb: Literal["inspect_printer", "copy_trouble"]
+    verb: Literal["inspect_printer", "inspect_cash", "copy_trouble"]
 
 
 class Request(Message):

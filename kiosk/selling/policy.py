@@ -14,6 +14,7 @@ class Policy:
     max_rows: int
     demo: bool
     require_credit: bool | None
+    takes_cash: bool
     seed_from_clock: bool
     sell_when_low: bool
     unmarked_forms: bool  # the printer can't find the top of a form again by itself

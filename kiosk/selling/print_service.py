@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from kiosk.ledger.cash.refunds import Refund
 from kiosk.ledger.events import Slip
 from kiosk.ledger.sales import Order
 from kiosk.ledger.tickets import Ticket
@@ -19,6 +20,13 @@ class Sale:
 
 
 @dataclass(frozen=True)
+class Payback:
+    refund: Refund
+    paper: DemoPaper
+    is_out: bool  # whether its slip is known to have come out
+
+
+@dataclass(frozen=True)
 class Inspection:
     """How the printer's owner finds things."""
 
@@ -27,6 +35,12 @@ class Inspection:
     slip_obstacle: str | None  # why no slip could be printed now
     terms: Terms  # from its settings
     warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CashInspection:
+    found: str
+    trouble: str | None
 
 
 class PrintService(Protocol):

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from drivers.printer.conditions import Condition
@@ -15,7 +17,7 @@ from kiosk.errors import (
     UsageError,
 )
 from kiosk.ledger import drawings, offers, pausing, timekeeping
-from kiosk.ledger.credit import Credit
+from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.notices import Billboard
 from kiosk.ledger.offers import Offer, SalesShut
@@ -45,6 +47,10 @@ class SalesStatus:
     def terms(self) -> Terms:
         """Those on sale."""
         return self.billboard.offer.terms
+
+    @property
+    def sells_for_money(self) -> bool:
+        return self.is_known and not self.obstacle and bool(self.terms.row_price)
 
     @property
     def words(self) -> str:
@@ -91,6 +97,7 @@ class Readiness:
     ) -> None:
         self._unknown = SalesStatus(Billboard(Offer(0, policy.terms, is_new=True)), is_known=False)
         self.status = self._unknown
+        self.surveyed_at = -math.inf  # by the loop's clock
         self.watchers: list[Callable[[], None]] = []
         self._policy = policy
         self._ledger = ledger
@@ -120,8 +127,14 @@ class Readiness:
             status = replace(
                 status, obstacle=obstacle.for_public, for_staff=str(obstacle), is_fault=is_fault
             )
+        self.surveyed_at = asyncio.get_running_loop().time()
         self._publish(status, surprise)
         return found
+
+    def reread_credit(self) -> None:
+        """Without waiting for the printer. The next survey reports a ledger that fails."""
+        with suppress(LedgerFault):
+            self._publish(replace(self.status, credit=credit_of(self._ledger)), None)
 
     def printer_obstacle(self) -> NotReady | None:
         printer = self._press.printer

@@ -10,7 +10,7 @@ from kiosk.ledger.books import Books
 from kiosk.ledger.events import Slip
 from kiosk.ledger.sales import Order
 from kiosk.selling.messages import Answer, Ask, Failure, PrintSlip, Request, Sell, T, socket_address
-from kiosk.selling.print_service import DemoPaper, Inspection, Sale
+from kiosk.selling.print_service import CashInspection, DemoPaper, Inspection, Sale
 
 _ANSWER_SECONDS = 120  # other orders may be ahead
 _STOPPED = "The kiosk stopped answering."
@@ -54,6 +54,10 @@ class RemotePrintService:
 
     async def inspect_printer(self) -> Inspection:
         return await self._ask(Ask(verb="inspect_printer"), Answer[Inspection])
+
+    async def inspect_cash(self) -> CashInspection | None:
+        """None if the running kiosk takes none."""
+        return await self._ask(Ask(verb="inspect_cash"), Answer[CashInspection | None])
 
     async def copy_trouble(self) -> str | None:
         return await self._ask(Ask(verb="copy_trouble"), Answer[str | None])

@@ -8,8 +8,10 @@ from dataclasses import replace
 from functools import cache, partial
 from random import Random
 
+from drivers.link import now
 from kiosk.errors import INTERNAL_ERROR, KioskError, NotReady, Refused, Uncertain
 from kiosk.ledger import sales, tickets
+from kiosk.ledger.cash import refunds
 from kiosk.ledger.events import Slip, SlipStarted
 from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.sales import Order
@@ -23,8 +25,9 @@ from kiosk.selling import printer_notes
 from kiosk.selling.layout import Layout
 from kiosk.selling.policy import Policy
 from kiosk.selling.press import Press
-from kiosk.selling.print_service import DemoPaper, Inspection, Sale
+from kiosk.selling.print_service import DemoPaper, Inspection, Payback, Sale
 from kiosk.selling.readiness import Obstacles, Readiness, SalesStatus
+from kiosk.wording.cash import refund_slip_lines
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +70,13 @@ class Seller:
     @property
     def status(self) -> SalesStatus:
         return self._readiness.status
+
+    @property
+    def surveyed_at(self) -> float:
+        return self._readiness.surveyed_at
+
+    def reread_credit(self) -> None:
+        self._readiness.reread_credit()
 
     def on_change(self, watcher: Callable[[], None]) -> None:
         self._readiness.watchers.append(watcher)
@@ -115,6 +125,21 @@ class Seller:
                 raise NotReady(outcome.trouble)
             return self._tear_off()
 
+    async def refund_cash(self, actor: str) -> Payback | None:
+        """Make the unspent cash a debt, if there is any, and print its slip if that can be done."""
+        async with self._turn:
+            self._require_running()
+            obstacles = await self._refresh_obstacles()
+            if obstacles.kiosk:
+                raise obstacles.kiosk
+            try:
+                if not obstacles.to_a_slip:
+                    return await self._print_refund(actor)
+                refund = await asyncio.to_thread(refunds.issue, self._ledger, None, actor)
+                return Payback(refund, [], is_out=False) if refund else None
+            finally:
+                await self._readiness.survey(ask_printer=False)
+
     async def inspect_printer(self) -> Inspection:
         async with self._turn:
             self._require_running()
@@ -141,9 +166,10 @@ class Seller:
     async def watch(self) -> None:
         """Notice faults and mends while nobody is ordering."""
         while True:
+            due = now() + _READY_POLL_SECONDS  # on the beat, since the till listens for it
             await self.refresh(at_once=False)
             online = self._printer.condition.online
-            await asyncio.sleep(_READY_POLL_SECONDS if online else _FAULT_POLL_SECONDS)
+            await asyncio.sleep(due - now() if online else _FAULT_POLL_SECONDS)
 
     async def keep_mirror(self) -> None:
         while True:
@@ -172,9 +198,7 @@ class Seller:
 
         code = new_code(self._random)
         # The hash takes about as long as the printer's answer, so the two overlap.
-        hashing = asyncio.get_running_loop().run_in_executor(
-            self._hasher, tickets.hash_code, self._ledger, code
-        )
+        hashing = self._hash_of(code)
         try:
             obstacle = (await self._refresh_obstacles()).to_a_sale
         finally:
@@ -204,3 +228,20 @@ class Seller:
         return await asyncio.to_thread(
             sales.issue, self._ledger, order, seed, code_hash, terminal, demo
         )
+
+    async def _print_refund(self, actor: str) -> Payback | None:
+        code = new_code(self._random)
+        code_hash, currency = await self._hash_of(code), self.status.terms.currency
+        async with self._press.printing() as after_stub:
+            if not (
+                refund := await asyncio.to_thread(refunds.issue, self._ledger, code_hash, actor)
+            ):
+                return None
+            lines = refund_slip_lines(refund, currency)
+            compose = partial(self._layout.slip, lines, refund.issued_at, code)
+            outcome = await self._press.print(None, compose, after_stub)
+        return Payback(refund, self._tear_off(), is_out=not outcome.trouble)
+
+    def _hash_of(self, code: str) -> asyncio.Future[bytes]:
+        loop = asyncio.get_running_loop()
+        return loop.run_in_executor(self._hasher, tickets.hash_code, self._ledger, code)

@@ -7,6 +7,7 @@ import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -15,13 +16,16 @@ from kiosk.files import give_to_folder_owner
 from kiosk.selling.messages import Answer, Ask, Failure, PrintSlip, Request, Sell, socket_address
 from kiosk.selling.seller import Seller
 
+if TYPE_CHECKING:  # a kiosk that takes no cash needn't load it
+    from kiosk.selling.till import Till
+
 log = logging.getLogger(__name__)
 
 MOST_CLIENTS = 64  # each takes a descriptor, and the loop can wait on only the first 1,024
 
 
 @asynccontextmanager
-async def serving(seller: Seller, path: Path) -> AsyncIterator[None]:
+async def serving(seller: Seller, path: Path, till: "Till | None" = None) -> AsyncIterator[None]:
     """For the printer's owner, so a socket already at `path` is a dead owner's."""
     path.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
@@ -30,7 +34,7 @@ async def serving(seller: Seller, path: Path) -> AsyncIterator[None]:
     os.chmod(path, 0o600)  # nobody can connect before `listen`, so there is no gap
     give_to_folder_owner(path)
     server = await asyncio.start_unix_server(
-        _Clients(seller).converse, sock=listener, backlog=MOST_CLIENTS
+        _Clients(seller, till).converse, sock=listener, backlog=MOST_CLIENTS
     )
     try:
         yield
@@ -40,8 +44,9 @@ async def serving(seller: Seller, path: Path) -> AsyncIterator[None]:
 
 
 class _Clients:
-    def __init__(self, seller: Seller) -> None:
+    def __init__(self, seller: Seller, till: "Till | None") -> None:
         self._seller = seller
+        self._till = till
         self._idle: dict[asyncio.Task[object], None] = {}  # the longest idle first
         self._busy = 0
 
@@ -94,5 +99,7 @@ class _Clients:
                 return await self._seller.print_slip(request.slip, request.lines, request.actor)
             case Ask(verb="inspect_printer"):
                 return await self._seller.inspect_printer()
+            case Ask(verb="inspect_cash"):
+                return await self._till.inspect() if self._till else None
             case Ask():
                 return await self._seller.copy_trouble()

@@ -24,6 +24,14 @@ def event_line(event: Event) -> str:
         case events.CreditChanged():
             changes = {decimal(body.cents): body.cents, counted(body.rows, "row"): body.rows}
             what = f"credit changed by {' and '.join(text for text, n in changes.items() if n)}"
+        case events.CashTaken():
+            what = f"{body.medium} worth {decimal(sum(body.pieces))} taken"
+        case events.BoxEmptied():
+            what = f"cash box emptied, with {decimal(body.counted)} counted"
+        case events.RefundIssued():
+            what = f"refund {body.refund} of {decimal(body.cents)} issued"
+        case events.RefundSettled():
+            what = f"refund {body.refund} {'returned to credit' if body.to_credit else 'paid'}"
         case _:
             what = body.kind.replace("_", " ")
     return inert(f"{event.at}  {what} ({event.actor})")

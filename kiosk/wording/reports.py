@@ -1,14 +1,14 @@
-"""Totals, in two columns that fit the narrowest paper."""
+"""The totals of a drawing, and of a period."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from kiosk.ledger.period import Period
 from kiosk.ledger.report import Report
 from kiosk.ledger.states import State
-from kiosk.lottery.money import money, percentage
+from kiosk.lottery.money import percentage
 from kiosk.text import counted, day, day_and_time, inert
-
-_WIDTH = 30
+from kiosk.wording.cash import cash_period_lines
+from kiosk.wording.columns import amount_lines, figure_line
 
 
 def report_lines(report: Report) -> Iterator[str]:
@@ -18,7 +18,7 @@ def report_lines(report: Report) -> Iterator[str]:
         yield f"Draw {day_and_time(terms.draw_at, year=True)}"
     counts = {"Issued": report.issued, **{f"  {state}": report.states[state] for state in State}}
     counts |= {"Valid tickets": report.valid, "Valid rows": report.valid_rows}
-    yield from (_line(label, f"{count:,}") for label, count in counts.items())
+    yield from (figure_line(label, f"{count:,}") for label, count in counts.items())
     before = {
         "Value": drawing.sales,
         "Refunded": report.refunded or None,
@@ -26,11 +26,11 @@ def report_lines(report: Report) -> Iterator[str]:
         "Rollover in": report.rollover_in or None,
         "  kept": report.rollover_kept or None,
     }
-    yield from _amount_lines(before, terms.currency)
+    yield from amount_lines(before, terms.currency)
     if settlement:
         for award in settlement.payout.awards:
             won = f"{award.winners:,} x {terms.money(award.each)}"
-            yield _line(f"Match {award.prize.tier}", won)
+            yield figure_line(f"Match {award.prize.tier}", won)
         prizes = {
             "Prizes due": settlement.payout.total,
             "  paid": settlement.paid,
@@ -38,13 +38,13 @@ def report_lines(report: Report) -> Iterator[str]:
             "  overpaid": settlement.overpaid,
             "Pot remainder": settlement.payout.remainder,
         }
-        yield from _amount_lines(prizes, terms.currency)
+        yield from amount_lines(prizes, terms.currency)
     after = {
         "Rollover out": report.rollover_out or None,
         "  by correction": (settlement.rollover_difference or None) if settlement else None,
         "Left": report.left if terms.prizes else None,
     }
-    yield from _amount_lines(after, terms.currency)
+    yield from amount_lines(after, terms.currency)
     yield from _notes(report)
 
 
@@ -77,9 +77,9 @@ def period_lines(period: Period) -> Iterator[str]:
         "Rollover out": period.rollover_out,
         "Left for the cause": period.left,
     }
-    yield from _amount_lines(drawings, period.currency)
+    yield from amount_lines(drawings, period.currency)
     if period.left_share is not None:
-        yield _line("  share of sales", percentage(period.left_share))
+        yield figure_line("  share of sales", percentage(period.left_share))
     yield from ("", "At the till on these days")
     till = {
         "Money taken": period.taken,
@@ -87,14 +87,6 @@ def period_lines(period: Period) -> Iterator[str]:
         "Prizes paid": period.paid_out,
         "Balance": period.taken - period.handed_back - period.paid_out,
     }
-    yield from _amount_lines(till, period.currency)
-
-
-def _amount_lines(amounts: Mapping[str, int | None], currency: str) -> Iterator[str]:
-    for label, cents in amounts.items():
-        if cents is not None:
-            yield _line(label, money(cents, currency))
-
-
-def _line(label: str, figure: str) -> str:
-    return f"{label} {figure.rjust(_WIDTH - len(label) - 1)}"
+    yield from amount_lines(till, period.currency)
+    if period.cash:
+        yield from ("", *cash_period_lines(period.cash, period.currency))

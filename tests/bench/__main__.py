@@ -3,7 +3,7 @@
 import platform
 import sys
 
-from tests.bench import console, ledger, paper, schedule, upgrade
+from tests.bench import cash, console, ledger, paper, schedule, upgrade
 
 QUICK = {
     "cut": paper.order_to_cut,
@@ -14,6 +14,7 @@ QUICK = {
     "start": console.start_up,
     "idle": console.idle,
     "schedule": schedule.at_the_keypad,
+    "cash": cash.paying,
     "drawings": schedule.many_drawings,
     "ledger": lambda: ledger.at_scale(10_000, 100_000),
     "upgrade": lambda: upgrade.from_release_1(100_000),

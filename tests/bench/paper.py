@@ -42,11 +42,11 @@ def seconds_to_cut(rig, place_order):
     return rig.pieces[-1].cut_at - began
 
 
-def time_the_kiosk(rig, draws):
+def time_the_kiosk(rig, draws, once_it_says="Printer ready"):
     """Seconds from Enter to cut, and the bytes that went with a ticket."""
     seconds, sizes = [], []
     with Terminal(command=COMMAND) as terminal:
-        terminal.sees("Printer ready")
+        terminal.sees(once_it_says)
         for _ in range(ROUNDS):
             terminal.press(f"1\r{draws}")
             terminal.sees(f"? {draws}_")

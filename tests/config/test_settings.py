@@ -10,6 +10,7 @@ from config.schema import Settings
 
 SAMPLE = Path(__file__).parents[2] / "config" / "kiosk.toml"
 PRICED = "[sales]\nrow_price = 2\n"
+SERIAL = '[printer]\ndriver = "serial"\ndevice = "/dev/ttyS0"\n'
 CLEAN = """MAX_VAL = 30
 seed_source = "clock"
 [ticket]
@@ -115,6 +116,13 @@ def test_a_relative_state_folder_is_beside_the_file(configure):
         ('[ticket]\nfooter = ["a\\u001b@"]', "holds a control character"),
         ('[sales]\nrow_price = "1,50"', "is not an amount of money"),
         ("[sales]\nrow_price = 0.005", "is not an amount of money"),
+        ('[cash]\ndevice = "dummy"', "tickets have no price. Set sales.row_price"),
+        (f'{PRICED}[cash]\ndevice = "/dev/ttyUSB1"', "needs cash.country"),
+        ('[cash]\ncountry = "Ireland"', 'Use two letters, such as "EU"'),
+        (f'{PRICED}[cash]\ndevice = "dummy"\nmax_credit = 1', "(1) buys no row"),
+        (f'{PRICED}require_credit = false\n[cash]\ndevice = "dummy"', "gives tickets away"),
+        (f'{PRICED}{SERIAL}[cash]\ndevice = "dummy"', "real tickets for pretend money"),
+        (f'{PRICED}{SERIAL}[cash]\ndevice = "/dev/ttyS0"\ncountry = "EU"', "the printer's port"),
         ('[prizes]\n7 = "1"', "prizes.7 can't be won"),
         ('[prizes]\n3 = "1"\n03 = "2"', "prizes.03"),
         ('[prizes]\n3 = { pott = "1" }', '{ pot = "1000.00" }'),

@@ -4,12 +4,28 @@ import json
 import re
 import shutil
 import sqlite3
+from contextlib import closing
 from hashlib import sha256
 
 import pytest
 
+from drivers.clock import SystemClock
+from kiosk.ledger.cash import refunds
+from kiosk.ledger.cash.readings import record_reading
+from kiosk.ledger.events import AcceptorState, CashIncident, Incident
+from kiosk.ledger.paths import LedgerPaths
+from kiosk.ledger.store import Ledger
 from kiosk.lottery.numbers import rows_of
-from tests.support.books import TABLES, chained, forge, journal_of, query, remove, run_sql
+from tests.support.books import (
+    CASH_TABLES,
+    TABLES,
+    chained,
+    forge,
+    journal_of,
+    query,
+    remove,
+    run_sql,
+)
 from tests.support.commands import kiosk
 from tests.support.rig import codes_on, numbers_on
 
@@ -33,6 +49,18 @@ class Books:
             if drawing == 1:
                 kiosk("pay", self.codes[1], "--yes")
                 kiosk("print", 1)
+
+    def take_cash(self):
+        """The box is emptied, and then has a coin, an incident and a refund."""
+        fraud = CashIncident(medium="coins", incident=Incident.FRAUD, detail=17)
+        with closing(Ledger(LedgerPaths(self.path), SystemClock(False))) as ledger:
+            for count in ("01", "02"):
+                kiosk("cash", "--counted", 2)
+                state = AcceptorState(
+                    reading=count, medium="coins", serial=1, boot="1", buffer=count
+                )
+                record_reading(ledger, state, [200], [fraud])
+            refunds.issue(ledger, None, "test")
 
     def assert_finds(self, finding):
         done = kiosk("audit")
@@ -177,6 +205,26 @@ def test_a_ticket_edited_into_a_winner_is_not_paid(books, rows):
     assert (done.exit_code, "record" in done.err) == (1, True)
 
 
+@pytest.mark.parametrize(
+    ("kind", "change", "finding"),
+    [
+        ("emptied", {"expected": 100}, "The box should hold 3.00, but its pieces make 2.00"),
+        ("refund_settled", {"cents": 100}, "3.00 is owed, on refunds worth 0.00"),
+    ],
+)
+def test_forged_cash_records_do_not_add_up(books, kind, change, finding):
+    def edit(events):
+        next(event for event in events if event["body"]["kind"] == kind)["body"] |= change
+
+    books.take_cash()
+    kiosk("pay", "--refund", 1, "--reason", "x", "--yes")
+    assert kiosk("audit").exit_code == 0
+    forge(books.folder / "demo.jsonl", edit)
+    remove(books.folder, "demo.db*")
+    kiosk("restore", "--yes")
+    books.assert_finds(finding)
+
+
 def test_a_full_temporary_folder_is_named_and_is_no_finding(books, monkeypatch):
     def connect(name, *arguments, real=sqlite3.connect, **options):
         database = real(name, *arguments, **options)
@@ -200,10 +248,14 @@ def test_nothing_is_sold_under_an_edited_salt(books):
 @pytest.mark.parametrize("table", TABLES)
 def test_no_stored_value_gives_a_traceback_or_escapes_the_audit(books, table, tmp_path):
     """In this process, so that a traceback fails the test."""
-    shutil.copytree(books.folder, tmp_path / "clean")
     junk = {"TEXT": ["''", "'[[[]]]'", "'[9]'"], "INTEGER": ["-7", str(2**63 - 1)], "BLOB": ["x''"]}
     commands = ["tickets", "report", "winners 1", "seal 1", f"pay {books.codes[1]} --yes"]
     commands += ["credit 1", "print 1", "close", "results", "report --from 2027-01-01"]
+    if table in CASH_TABLES:
+        books.take_cash()
+        commands = ["cash", "cash --json", "pay --refund 1 --reason x --yes", commands[-1]]
+        commands.append("cash --counted 1")
+    shutil.copytree(books.folder, tmp_path / "clean")
     tried = 0
     for _, column, kind, *_ in query(books.path, f"PRAGMA table_info({table})"):
         for value in junk[kind] if (table, column) != ("terminal", "id") else ():

@@ -182,7 +182,7 @@ class AWeekOfBooks:
 
     def assert_the_accounts_are_the_shoeboxs(self):
         held = {account: balance(self.ledger, account) for account in Account}
-        assert held == {
+        assert held == dict.fromkeys(Account, 0) | {
             Account.TAKEN: -self.taken,
             Account.CREDIT: self.credit,
             Account.SPENT: PRICE * sum(len(ticket.rows) for ticket in self.valid.values()),

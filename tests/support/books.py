@@ -6,6 +6,8 @@ from contextlib import closing
 from hashlib import sha256
 
 TABLES = ("drawings", "tickets", "results", "payments", "accounts", "movements", "terminal")
+CASH_TABLES = ("acceptors", "box", "emptyings", "incidents", "refunds")
+TABLES += CASH_TABLES
 
 
 def run_sql(path, script):

@@ -3,6 +3,7 @@
 from drivers.console.canvas import Canvas
 from drivers.console.keys import QUIT, KeyDecoder
 from drivers.console.scans import TerminalScanReader
+from kiosk.console.cashier import Cashier
 from kiosk.console.fullscreen import FullScreen
 from kiosk.console.games.catalogue import games_in
 from kiosk.console.home import Home
@@ -20,10 +21,15 @@ class Console:
         self.was_told_to_quit = False
         self.everything_shown = []
         settings = shop.setup.settings
+        idle_seconds = settings.console.idle_seconds
 
         async def serve():
-            self.visit = FullScreen(self, settings.console.idle_seconds, demo=False)
+            self.visit = FullScreen(self, idle_seconds, demo=False)
             self._reader = TerminalScanReader(self._pass_on, self.visit.scan)
+            cashier = None
+            if till := shop.till:
+                cashier = Cashier(self.visit, shop.seller, till, shop.ledger, idle_seconds)
+                shop.loop.create_task(cashier.refund_when_left())
             await Home(
                 self.visit,
                 shop.seller,
@@ -31,6 +37,7 @@ class Console:
                 games or games_in(settings),
                 lambda highest: shop.random.randint(1, highest),
                 settings.name,
+                cashier,
             ).run()
 
         self.task = shop.loop.create_task(serve())

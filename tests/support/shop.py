@@ -58,6 +58,8 @@ class UnsyncedLedger(Ledger):
 
 
 class Shop:
+    till = None
+
     def __init__(
         self,
         folder,
@@ -185,7 +187,7 @@ class Shop:
 
         began = self.loop.time()
         self.run(asyncio.wait_for(until_selling(), limit))
-        return self.loop.time() - began
+        return round(self.loop.time() - began, 1)
 
     @property
     def tickets(self):

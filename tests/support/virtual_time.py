@@ -6,10 +6,13 @@ import selectors
 
 class _Skipper(selectors.SelectSelector):
     now = 0.0
+    on_step = None
 
     def select(self, timeout=None):
         assert timeout is not None, "everything waits for ever"
         self.now += max(timeout, 1e-7)  # never nothing, or a rounding error could stall time
+        if self.on_step:
+            self.on_step()
         return []
 
 
@@ -22,6 +25,13 @@ class VirtualLoop(asyncio.SelectorEventLoop):
 
     def time(self):
         return self._skipper.now
+
+    def run_steps(self, count):
+        """A step is one turn of the loop, so nothing can come between two but a kill."""
+        left = iter(range(count - 1))
+        self._skipper.on_step = lambda: next(left, None) is None and self.stop()
+        self.run_forever()
+        self._skipper.on_step = None
 
     def run_in_executor(self, executor, work, *args):
         done = self.create_future()

@@ -1,4 +1,4 @@
-"""A QEMU guest with USB keypads, a USB-serial adapter and a USB printer, all pluggable."""
+"""A QEMU guest with USB keypads, two USB-serial adapters and a USB printer, all pluggable."""
 
 import json
 import math
@@ -6,7 +6,7 @@ import socket
 import subprocess
 import time
 
-from tests.support.rig import Rig, wait_until
+from tests.support.rig import CashRig, Rig, wait_until
 from tests.vm.image import ROOT
 
 USB_ID = "1d6b:0104"
@@ -21,12 +21,12 @@ ln -s functions/printer.0 configs/c.1/"""
 
 
 class Cable:
-    """Joins a simulated printer to one of QEMU's sockets."""
+    """Joins a simulated device to one of QEMU's sockets."""
 
     def __init__(self, rig, connection):
-        self._loop, self._printer, self._connection = rig.loop, rig.printer, connection
+        self._loop, self._device, self._connection = rig.loop, rig.device, connection
         self._timer = None
-        self._printer.on_change = self._serve
+        self._device.on_change = self._serve
         self._loop.add_reader(connection, self._receive)
 
     def _receive(self):
@@ -35,21 +35,21 @@ class Cable:
         except ConnectionError:
             data = b""
         if data:
-            self._printer.write(data)
+            self._device.write(data)
             self._serve()
         else:
             self._loop.remove_reader(self._connection)
             self._connection.close()
-            self._printer.hang_up()
+            self._device.hang_up()
 
     def _serve(self):
         try:
-            self._connection.sendall(self._printer.read())
+            self._connection.sendall(self._device.read())
         except OSError:
             return
         if self._timer:
             self._timer.cancel()
-        if (due := self._printer.next_event_at) < math.inf:
+        if (due := self._device.next_event_at) < math.inf:
             self._timer = self._loop.call_at(due, self._serve)
 
 
@@ -59,13 +59,14 @@ class Guest:
         self.disk = folder / "disk.img"
         self.serial_printer = Rig(baud=9600, mm_per_second=200)
         self.usb_printer = Rig(mm_per_second=200)
+        self.cash = CashRig()
         self._qemu = None
 
     def boot(self, keypad=False, adapter=False):
         """By default nothing is plugged in."""
         sockets = [
             f"-chardev socket,id={name},path={name}.sock,server=on,wait=off"
-            for name in ("qmp", "agent", "printer", "serial")
+            for name in ("qmp", "agent", "printer", "serial", "cash")
         ]
         options = f"""-accel tcg -smp 2 -m 1024 -nic none -display none -no-reboot
             -drive file={self.disk.name},format=raw,if=virtio -serial file:serial.log
@@ -86,7 +87,8 @@ class Guest:
         )
         self._monitor = self._connect("qmp").makefile("rw")
         self._agent = self._connect("agent").makefile("rw")
-        for rig, name in ((self.serial_printer, "serial"), (self.usb_printer, "printer")):
+        rigs = {"serial": self.serial_printer, "printer": self.usb_printer, "cash": self.cash}
+        for name, rig in rigs.items():
             rig.do(Cable, rig, self._connect(name))
         self.qmp("qmp_capabilities")
         if keypad:
@@ -134,6 +136,16 @@ class Guest:
 
     def plug_adapter(self):
         self.qmp("device_add", driver="usb-serial", id="adapter", chardev="serial", port="3")
+
+    def plug_cash_adapter(self):
+        self.qmp(
+            "device_add",
+            driver="usb-serial",
+            id="cctalk",
+            chardev="cash",
+            port="4",
+            serial="CCTALK",
+        )
 
     def plug_stick(self):
         """The same memory stick each time, formatted as they are sold."""

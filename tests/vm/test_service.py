@@ -350,6 +350,47 @@ def test_scheduled_sales_go_by_the_battery_clock_a_sync_or_staffs_word(guest):
     guest.run(f"rm -r {drop_in} && systemctl daemon-reload && systemctl restart lottery-kiosk")
 
 
+def test_coins_through_a_second_adapter_buy_a_ticket(guest):
+    def pay(cents, credit):
+        wait_until(lambda: cash.would_take(cents), 90)
+        cash.insert(cents)
+        guest.sees(f"Credit: ${credit}")
+
+    cash, rig, finder = guest.cash, guest.serial_printer, r'/dev/serial/by-id/[^"]*CCTALK[^"]*'
+    guest.sudo("kiosk print 1 && sudo kiosk close --yes")
+    guest.plug_cash_adapter()
+    device = wait_until(lambda: re.search(finder, guest.attempt("kiosk doctor")[1]), 90)[0]
+    guest.run(f"""cp {SETTINGS} /root/no-cash.toml
+        sed -i -E -e '/^# (row_price|country)/s/# //' \\
+            -e '/^.cash/,$s|^# device = .*|device = "{device}"|' {SETTINGS}
+        systemctl restart lottery-kiosk""")
+    guest.sees("No change given")
+    pay(200, "2.00")
+    guest.unplug("cctalk")
+    guest.sees("Coins and notes are out of order")
+    guest.plug_cash_adapter()
+    guest.sees("No change given")
+    pay(200, "4.00")
+    buys_an_exact_ticket(guest, rig)
+    pay(500, "6.00")
+    guest.screenshot(BUILD / "cash.png")
+    guest.press("kp_0", "kp_enter")
+    guest.sees("take your slip for $6.00")
+    assert "We owe you $6.00" in rig.pieces[-1].lines
+    assert re.search("ok +cash +The coin acceptor.*note validator", guest.sudo("kiosk doctor"))
+    guest.sudo(f"kiosk pay {codes_on(rig.lines)[-1]} --yes")
+    box = json.loads(guest.sudo("kiosk cash --json"))
+    assert (box["in_box"], box["owed"], box["incidents"], cash.in_box) == ("9.00", "0.00", [], 900)
+
+    guest.sudo("make install")  # whose rehearsal must leave the devices to the running kiosk
+    wait_until(lambda: cash.would_take(200), 90)
+    guest.run("systemctl stop lottery-kiosk")
+    assert (cash.would_take(500), guest.service("Result")) == (False, "success")
+    guest.sudo("kiosk close --yes")
+    guest.run(f"cp /root/no-cash.toml {SETTINGS} && systemctl start lottery-kiosk")
+    guest.unplug("cctalk")
+
+
 def test_an_upgrade_keeps_the_settings_and_the_ledger(guest):
     tickets, settings = ledger(guest), guest.run(f"cat {SETTINGS}")
     guest.run("""sed -i 's/^__version__ = .*/__version__ = "99.0"/' /checkout/kiosk/__init__.py""")

@@ -6,11 +6,14 @@ from kiosk.console.staff.desk import ACTOR, Cancelled, Desk
 from kiosk.console.visit import Question, Tone
 from kiosk.errors import Refused
 from kiosk.ledger import claims, credit, sales, tickets
+from kiosk.ledger.cash import refunds
+from kiosk.ledger.cash.refunds import RefundClaim
 from kiosk.ledger.claims import Claim
 from kiosk.ledger.sales import Order
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.numbers import LAST_NUMBER
 from kiosk.text import counted
+from kiosk.wording.cash import refund_claim_lines
 from kiosk.wording.tickets import cause_words, claim_lines, credit_words, void_lines
 
 _LISTED = 8
@@ -92,7 +95,7 @@ async def pay(desk: Desk) -> None:
         desk.visit.say(f"{lapsed.for_public}. To pay it all the same, say why.", tone=Tone.URGENT)
         reason = await desk.pick_reason("It was claimed in time", "The organisers agreed")
         claim = await desk.work(claims.claim_by_code, code, reason)
-    await _settle(desk, claim)
+    await (settle_refund(desk, claim) if isinstance(claim, RefundClaim) else _settle(desk, claim))
 
 
 async def pay_by_number(desk: Desk) -> None:
@@ -108,6 +111,14 @@ async def _settle(desk: Desk, claim: Claim) -> None:
     await desk.require_yes(f"Pay {amount}?")
     await desk.work(claims.pay, claim, ACTOR)
     await desk.hand_over(f"Recorded. Hand over {amount} for ticket {claim.verdict.ticket.number}.")
+
+
+async def settle_refund(desk: Desk, claim: RefundClaim) -> None:
+    amount = desk.terms.money(claim.refund.cents)
+    desk.visit.say(*refund_claim_lines(claim, desk.terms.currency))
+    await desk.require_yes(f"Pay {amount}?")
+    await desk.work(refunds.pay, claim, ACTOR)
+    await desk.hand_over(f"Recorded. Hand over {amount} for refund {claim.refund.number}.")
 
 
 async def _ask_ticket_number(desk: Desk) -> int:

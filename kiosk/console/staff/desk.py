@@ -52,10 +52,10 @@ class Desk:
     async def refresh(self) -> None:
         await self.one_moment(self.seller.refresh())
 
-    async def pick(self, prompt: str, options: Sequence[str]) -> int:
+    async def pick(self, prompt: str, options: Sequence[str], has_pages: bool = False) -> int:
         """Gives the place in `options`."""
         self.visit.say(*(f"{key}  {option}" for key, option in enumerate(options, 1)))
-        question = Question(prompt, f"1-{len(options)}  0 cancel", longest_shown=1)
+        question = Question(prompt, f"1-{len(options)}  0 cancel", 1, has_pages=has_pages)
         key = await self.visit.ask_number(question, range(len(options) + 1))
         if not key:
             raise Cancelled

@@ -5,11 +5,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from kiosk.console.staff import books, calendar, counter, drawing
+from kiosk.console.staff import books, calendar, cash, counter, drawing
 from kiosk.console.staff.desk import ACTOR, Cancelled, Desk, HandedOver
 from kiosk.console.visit import Choice, Menu, Panel, Question, Tone
 from kiosk.errors import KioskError
 from kiosk.ledger import drawings, pausing, pin
+from kiosk.ledger.cash.box import cash_box, has_cash_records
 from kiosk.ledger.events import Slip
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
@@ -22,7 +23,8 @@ _LONGEST_STAY_SECONDS = 600
 
 
 class StaffMenu:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, cash_trouble: Callable[[], str | None]) -> None:
+        self._cash_trouble = cash_trouble
         self._desk = desk
         self._uptime = asyncio.get_running_loop().time
         self._guard = pin.PinGuard(desk.ledger, self._uptime)
@@ -42,6 +44,8 @@ class StaffMenu:
             visit.say(status.for_staff, tone=Tone.URGENT, while_true=desk.seller.status_test())
         if keeper.trouble:
             visit.say(keeper.trouble, tone=Tone.URGENT, while_true=lambda: bool(keeper.trouble))
+        if trouble := self._cash_trouble():
+            visit.say(trouble, tone=Tone.URGENT, while_true=lambda: self._cash_trouble() == trouble)
         ends_at = self._uptime() + _LONGEST_STAY_SECONDS
 
         def may_stay() -> bool:
@@ -53,7 +57,7 @@ class StaffMenu:
     async def _serve(self) -> None:
         desk, visit = self._desk, self._desk.visit
         while True:
-            jobs = _jobs((await asyncio.to_thread(terminal_state, desk.ledger)).paused)
+            jobs = await asyncio.to_thread(_jobs, desk.ledger)
             choices = [Choice(str(key), label) for key, (label, _) in enumerate(jobs, 1)]
             choices.append(Choice("0", "Leave"))
             panel = partial(Panel, await asyncio.to_thread(_situation, desk.ledger))
@@ -73,8 +77,9 @@ class StaffMenu:
                 visit.say(str(error), tone=Tone.URGENT)
 
 
-def _jobs(paused: bool) -> list[tuple[str, Job]]:
+def _jobs(ledger: Ledger) -> list[tuple[str, Job]]:
     """In the order of their keys, which staff know by heart."""
+    paused = terminal_state(ledger).paused
     return [
         ("Recent tickets", counter.list_recent),
         ("Unconfirmed", counter.list_interrupted),
@@ -91,6 +96,7 @@ def _jobs(paused: bool) -> list[tuple[str, Job]]:
         ("Period report", books.report_on_period),
         ("Confirm clock", calendar.confirm_clock),
         ("Pay by number", counter.pay_by_number),
+        *([("Cash box", cash.cash)] if has_cash_records(ledger) else []),
     ]
 
 
@@ -100,6 +106,8 @@ def _situation(ledger: Ledger) -> list[str]:
         if on_sale := drawings.open_drawing(ledger):
             facts.append(f"Drawing {on_sale.id}: {counted(on_sale.valid_tickets, 'ticket')}")
         facts += [f"Drawing {d.id} needs its result" for d in drawings.undrawn_drawings(ledger)[:1]]
+        if incidents := cash_box(ledger).incidents:
+            facts.append(counted(len(incidents), "cash incident"))
     return facts
 
 

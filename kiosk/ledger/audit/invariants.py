@@ -6,6 +6,7 @@ from kiosk.ledger import tickets
 from kiosk.ledger.accounts import Account, balance
 from kiosk.ledger.audit.remarks import Remark, noted
 from kiosk.ledger.books import Books
+from kiosk.ledger.cash.box import cash_box
 from kiosk.ledger.credit import credit_of
 from kiosk.ledger.drawings import Drawing, every_drawing, last_drawing_number, last_with_tickets
 from kiosk.ledger.faults import LedgerProblem
@@ -28,6 +29,7 @@ def check_invariants(books: Books) -> Iterator[Remark]:
             yield Remark(f"Drawing {drawing.id} has a ticket or result that can't be read.")
     yield from payments_were_won(books)
     yield from accounts_balance(books)
+    yield from cash_is_accounted_for(books)
 
 
 def seal_is_that_of_its_tickets(books: Books, drawing: Drawing) -> Iterator[Remark]:
@@ -103,8 +105,25 @@ def accounts_balance(books: Books) -> Iterator[Remark]:
         yield Remark(f"{decimal(held[Account.SPENT])} was spent, on tickets worth {decimal(sold)}.")
     if min(credit.cents, credit.rows) < 0:
         yield Remark("More credit was spent than was ever added.")
-    parts = " + ".join(
-        f"{account.replace('_', ' ')} {decimal(held[account])}"
-        for account in (Account.SPENT, Account.CREDIT, Account.HANDED_BACK)
-    )
+    owed = [Account.OWED] if held[Account.INSERTED] else []
+    parts = _sum_of(held, Account.SPENT, Account.CREDIT, *owed, Account.HANDED_BACK)
     yield noted(f"Money: taken {decimal(-held[Account.TAKEN])} = {parts}. Prizes {decimal(paid)}.")
+
+
+def cash_is_accounted_for(books: Books) -> Iterator[Remark]:
+    """Against the pieces in the box, and the refunds one by one."""
+    held = {account: balance(books, account) for account in Account}
+    box = cash_box(books)
+    if held[Account.IN_BOX] != box.total:
+        expected = decimal(held[Account.IN_BOX])
+        yield Remark(f"The box should hold {expected}, but its pieces make {decimal(box.total)}.")
+    if held[Account.OWED] != box.owed:
+        owed = decimal(held[Account.OWED])
+        yield Remark(f"{owed} is owed, on refunds worth {decimal(box.owed)}.")
+    if held[Account.INSERTED]:
+        parts = _sum_of(held, Account.IN_BOX, Account.COUNTED, Account.SHORT)
+        yield noted(f"Cash: inserted {decimal(-held[Account.INSERTED])} = {parts}.")
+
+
+def _sum_of(held: dict[Account, int], *accounts: Account) -> str:
+    return " + ".join(f"{name.replace('_', ' ')} {decimal(held[name])}" for name in accounts)

@@ -31,6 +31,7 @@ _LISTED = 50
 _BUSINESS = (
     *(events.TicketIssued, events.TicketVoided, events.CreditChanged),
     *(events.DrawingClosed, events.ResultRecorded, events.PrizePaid),
+    *(events.CashTaken, events.BoxEmptied, events.RefundIssued, events.RefundSettled),
 )
 # These too could do harm if they were forged.
 _WORTH_LISTING = (*_BUSINESS, events.DrawingOpened, events.PinSet, events.SalesResumed)

@@ -1,0 +1,1 @@
+"""A ccTalk coin acceptor and note validator, on one serial port."""
