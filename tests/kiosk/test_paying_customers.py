@@ -320,6 +320,7 @@ def test_without_cash_nothing_speaks_of_it(shop):
             0,
             "simple checksum) takes 0.10 0.20 0.50 1.00 2.00, and refuses CH200A",
         ),
+        ('country = "EU"\n[printer]\nstatus = false', 0, "taken even when there is no paper"),
         ('country = "GB"', 1, "has no money of cash.country (it has CH, EU, not GB). Change"),
     ],
 )

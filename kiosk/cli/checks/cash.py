@@ -24,6 +24,11 @@ def check_devices(setup: Setup) -> str:
         raise Amiss("The running kiosk takes no cash. Restart it, to read the settings.")
     if inspection.trouble:
         raise Refused(f"{inspection.trouble} {inspection.found}".rstrip())
+    if not setup.settings.printer.status:
+        raise Amiss(
+            f"{inspection.found} But with printer.status = false, money is taken even when there "
+            "is no paper. Use a printer that can answer."
+        )
     return inspection.found
 
 
