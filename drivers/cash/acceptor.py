@@ -54,7 +54,9 @@ class Acceptor:
         await self.set_enables([])
         self._serial = await self._ask_twice(Header.SERIAL_NUMBER, b"", _SERIAL)
         identity.serial = int.from_bytes(self._serial or b"", "little")
-        names = [await self._ask(header, sizes=_TEXT) for header in (Header.MAKER, Header.PRODUCT)]
+        names = [
+            await self._ask_if_known(header, _TEXT) for header in (Header.MAKER, Header.PRODUCT)
+        ]
         identity.name = " ".join(map(_text, names)).strip()
         cents_each = await self._prepare_notes(country) if self._medium.has_escrow else Fraction(1)
         for position in range(1, 8 * self._mask_size + 1):
@@ -99,21 +101,26 @@ class Acceptor:
 
     async def self_check(self) -> int:
         """0 if it is well, or can't say."""
-        try:
-            answer = await self._ask(Header.SELF_CHECK, sizes=range(1, 3))
-        except Unanswered:
-            answer = await self._ask(Header.PING)
+        answer = await self._ask_if_known(Header.SELF_CHECK, range(1, 3))
         return answer[0] if answer else 0
 
     async def _prepare_notes(self, country: str) -> Fraction:
         """Gives the scaling, which is 0 for a country that it doesn't know."""
-        if mode := await self._ask(Header.GET_NOTE_MODE, sizes=range(1, 2)):
+        if mode := await self._ask_if_known(Header.GET_NOTE_MODE, range(1, 2)):
             self._note_mode = bytes([mode[0] | _ESCROW_BIT])
         scaling = await self._ask_twice(Header.NOTE_SCALING, country.encode(), range(3, 4))
         return scaling_in(scaling or bytes(3))
 
     async def _ask(self, header: Header, data: bytes = b"", sizes: range = _ACK) -> bytes | None:
         return await self._bus.ask(self._medium.address, self.checksum, header, data, sizes)
+
+    async def _ask_if_known(self, header: Header, sizes: range) -> bytes | None:
+        """A device may meet a command that it lacks with silence."""
+        try:
+            return await self._ask(header, sizes=sizes)
+        except Unanswered:
+            await self._ask(Header.PING)
+            return None
 
     async def _ask_twice(self, header: Header, data: bytes, sizes: range) -> bytes | None:
         """For what money depends on. One garbled frame in 256 passes a simple checksum."""

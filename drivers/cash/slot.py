@@ -27,7 +27,8 @@ from drivers.link import now
 
 _CHORE_SECONDS = 2.0
 _PROBE_PAUSE = 0.3
-_LATEST_ARRIVAL_SECONDS = 5.0  # money that was on its way when the device was shut
+_IDENTIFY_PAUSE = 6.0
+_PASSAGE_SECONDS = 5.0  # the longest that money takes to go through a device
 _MOST_UNSURE_POLLS = 10
 _ENCRYPTION_KEY = bytes([170, 85, 0, 0, 85, 170])
 PROBES = list(product((Header.SET_MASTER_ENABLE, Header.ENCRYPTION), Checksum))
@@ -40,7 +41,7 @@ class Reading:
     values: Mapping[int, int]
     buffer: Buffer
     was_open: bool  # money may have gone in since the reading before
-    may_have_restarted: bool  # which a counter that stays at 0 can't show
+    may_have_restarted: bool  # which the counter can't show if it was at 0
 
 
 class Keeper(Protocol):
@@ -67,7 +68,7 @@ class Slot:
         self._probes = cycle(PROBES)
         self._probes_missed = 0
         self._poll_at = self._chore_at = -math.inf
-        self._open_until = self._sure_at = -math.inf
+        self._open_until = self._sure_at = self._routed_at = -math.inf
         self._may_have_restarted = False
         self._forget_device()
 
@@ -101,7 +102,8 @@ class Slot:
 
     @property
     def _escrow(self) -> int | None:
-        return self.medium.escrow_in(self._known) if self._known else None
+        is_long_gone = self._routed == self._known and now() > self._routed_at + _PASSAGE_SECONDS
+        return self.medium.escrow_in(self._known) if self._known and not is_long_gone else None
 
     def lose(self) -> None:
         """It answered, and then didn't."""
@@ -140,8 +142,9 @@ class Slot:
         is_well = self.condition is Condition.READY and not self._needs_self_check
         wanted = [at for at, cents in self.values.items() if is_well and cents <= room]
         is_on_record = self._known is not None and self._keeper.is_up_to_date
-        if self._routed != self._known and is_on_record and (held := self._escrow):
-            self._routed = self._known if await acceptor.route(held in wanted) else None
+        held = self._escrow if is_on_record and self._routed != self._known else None
+        if held and await acceptor.route(stack=held in wanted):
+            self._routed, self._routed_at = self._known, now()
         if wanted != self._enabled and (is_on_record or set(wanted) < set(self._enabled)):
             await self._enable(acceptor, wanted)
 
@@ -160,9 +163,10 @@ class Slot:
         if (category := await acceptor.category()).lower() not in self.medium.categories:
             self.condition, self.detail = Condition.STRANGE, f'it says "{category}"'
             return
+        self._chore_at = now() + _IDENTIFY_PAUSE  # if it fails, the other device gets its turn
         await make_way()
         await acceptor.identify(self._country)
-        self.acceptor = acceptor
+        self.acceptor, self._chore_at = acceptor, now() + _CHORE_SECONDS
         await self._check_health(acceptor)
 
     async def _read(self, acceptor: Acceptor) -> None:
@@ -206,7 +210,7 @@ class Slot:
             self._mask_read_back = (is_unchanged and read_back) or await acceptor.enables()
 
     def _note_shut(self) -> None:
-        self._open_until = min(self._open_until, now() + _LATEST_ARRIVAL_SECONDS)
+        self._open_until = min(self._open_until, now() + _PASSAGE_SECONDS)
 
     async def _check_health(self, acceptor: Acceptor) -> None:
         code = await acceptor.self_check()

@@ -6,6 +6,7 @@ have put other money in the box is an incident.
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 from drivers.cash.buffer import Buffer, News
 from drivers.cash.media import Signal
@@ -60,9 +61,9 @@ class CashRecorder:
 
 
 def _news(reading: Reading, old: Buffer) -> News:
-    if reading.may_have_restarted and not reading.buffer.counter:
-        return News(has_restarted=True)
-    return reading.buffer.since(old)
+    news = reading.buffer.since(old)
+    is_hidden = reading.may_have_restarted and not old.counter
+    return replace(news, has_restarted=True) if is_hidden else news
 
 
 def _mishaps(reading: Reading, old: Buffer, news: News, was_open: bool) -> Iterator[_Mishap]:

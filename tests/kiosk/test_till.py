@@ -155,6 +155,38 @@ def test_escrow_that_is_reported_twice_is_one_note(booth):
     assert (booth.box.total, booth.bus.in_box, booth.incidents) == (1000, 1000, [])
 
 
+def test_a_note_that_left_escrow_unannounced_does_not_keep_coins_out(booth):
+    booth.notes.log(4, 1)  # as much as the credit may be
+    booth.wait(1)
+    assert not booth.would_take(10)
+    booth.until_open()
+
+
+def without(device, *headers, above=0):
+    answer = device.answer
+    device.answer = lambda header, data: (
+        None if header in headers and (data or b"\xff")[0] > above else answer(header, data)
+    )
+
+
+def test_plain_devices_that_lack_some_commands_still_work(open_booth):
+    def prepare(bus):
+        without(bus.coins, Header.MAKER, Header.SELF_CHECK, Header.COIN_ID, above=6)
+        without(bus.notes, Header.GET_NOTE_MODE)
+
+    booth = open_booth(prepare=prepare)
+    booth.until_open()
+    booth.pay(200, 500)
+    assert booth.box.total == 700
+
+
+def test_a_device_that_cannot_be_identified_leaves_the_other_mostly_open(open_booth):
+    booth = open_booth(prepare=lambda bus: without(bus.notes, Header.SERIAL_NUMBER))
+    booth.pay(*[10] * 100)
+    assert 750 < booth.box.total == booth.bus.in_box
+    assert booth.till.status.out_of_order == ("notes",)
+
+
 def test_a_coupon_is_returned(booth):
     booth.notes.log(255, 1)
     booth.wait(1)
