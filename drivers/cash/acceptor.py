@@ -23,6 +23,7 @@ _ESCROW_BIT = 2
 _RETURN, _STACK = b"\0", b"\1"
 _NO_IDS = (b"." * 6, b"." * 7)
 _ROUTE_FAILED = b"\xff"
+_MOST_VERSIONS = 4
 
 
 @dataclass
@@ -64,8 +65,10 @@ class Acceptor:
                 answer = await self._ask_twice(
                     self._medium.id_header, bytes([position]), range(6, 8)
                 )
-            except Unanswered:  # it may have fewer positions than its mask has bits
-                await self._ask(Header.PING)
+            except Unanswered:
+                if self._bus.is_noisy:
+                    raise
+                await self._ask(Header.PING)  # it may have fewer positions than its mask has bits
                 break
             identity.ids[position] = _text(answer)
             if cents := cents_in(identity.ids[position], country, cents_each):
@@ -124,12 +127,12 @@ class Acceptor:
 
     async def _ask_twice(self, header: Header, data: bytes, sizes: range) -> bytes | None:
         """For what money depends on. One garbled frame in 256 passes a simple checksum."""
-        answer = await self._ask(header, data, sizes)
-        for _ in range(2):
-            if answer in _NO_IDS or answer == (again := await self._ask(header, data, sizes)):
-                return answer
-            answer = again
-        raise Unanswered
+        answers: list[bytes | None] = []
+        while (answer := await self._ask(header, data, sizes)) not in (*_NO_IDS, *answers):
+            answers.append(answer)
+            if len(answers) == _MOST_VERSIONS:
+                raise Unanswered
+        return answer
 
 
 def _text(answer: bytes | None) -> str:

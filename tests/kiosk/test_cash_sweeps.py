@@ -139,6 +139,33 @@ def test_garbling_that_passes_the_checksum_gives_no_credit(open_booth):
     assert (booth.box.total, booth.incidents, next(replies) > 30) == (1200, [], True)
 
 
+@pytest.mark.parametrize("nth_id", range(4))
+def test_a_garbled_id_that_passes_the_checksum_gives_no_coin_another_value(open_booth, nth_id):
+    def garble(data, first):
+        is_target = data[4:6] == b"EU" and len(data) == 11 and next(ids) == nth_id
+        swapped = data[:6] + data[6:8][::-1] + data[8:]  # "010" becomes "100"
+        return [(swapped if is_target else data, 0)]
+
+    ids = count()
+    booth = open_booth(prepare=lambda bus: setattr(bus, "tamper", garble))
+    booth.until_open()
+    booth.pay(10, 20)
+    assert (booth.box.total, next(ids) > nth_id) == (30, True)
+
+
+@pytest.mark.parametrize("lag", [0.27, 0.4, 0.55])
+def test_a_late_id_is_never_taken_for_the_next_coins(open_booth, lag):
+    def delay_ids(data, first):
+        return [(data, lag if data[0] == 1 and data[4:6] == b"EU" else 0)]
+
+    booth = open_booth(prepare=lambda bus: setattr(bus, "tamper", delay_ids))
+    booth.wait(40)
+    booth.until_open()
+    for cents in (10, 20, 50, 100, 200):
+        booth.pay(cents)
+        assert booth.box.total == booth.bus.in_box > 0
+
+
 @pytest.mark.parametrize("lag", [0.1, 0.27, 0.4, 0.55, 0.7, 0.9, 1.3, 2.5, 6])
 def test_late_replies_are_never_taken_for_the_other_devices(open_booth, lag):
     """With a CRC and no echo, nothing in a reply says whose it is."""
@@ -181,6 +208,7 @@ def test_a_long_run_of_customers_and_mishaps(open_booth, coins):
         except KioskError:
             seen["refusals"] += 1
         booth.refund()
+        booth.wait(2)  # by which time a device that was lost is known to be
         booth.until_open()
         booth.wait(2.5)
         booth.assert_box_agrees()

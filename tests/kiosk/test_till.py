@@ -1,6 +1,7 @@
 """The rules for taking money, with simulated devices on a virtual clock."""
 
-from itertools import pairwise
+import shutil
+from itertools import cycle, pairwise
 
 import pytest
 
@@ -101,10 +102,14 @@ def test_a_drawing_that_is_sold_free_takes_no_money(open_booth):
 
 
 def test_a_coin_that_was_already_falling_is_credited(booth):
+    def drop_a_coin_before_the_order_arrives(data, first):
+        if data[3] == Header.SET_ENABLES and not any(data[4:-1]) and data[0] == 2:
+            booth.bus.tamper = None
+            booth.insert(200)
+        return [(data, 0)]
+
+    booth.bus.tamper = drop_a_coin_before_the_order_arrives
     with booth.till.shut():
-        booth.seconds_until(lambda: booth.bus.questions[-1][2] == Header.SET_ENABLES)
-        booth.coins._mask = 0xFF  # the gate opened just before the command came
-        booth.insert(200)
         booth.wait(1)
         assert is_shut(booth)
     assert booth.box.total == booth.bus.in_box == 200
@@ -282,6 +287,46 @@ def test_a_restart_while_stacking_names_the_note(booth):
     assert booth.incidents == [(Incident.RESTART, None, 2000)]
 
 
+def test_a_power_cut_while_stacking_names_the_note(booth):
+    booth.insert(2000)
+    booth.wait(1.4)
+    booth.crash()
+    booth.notes.restart()
+    booth.clock.reboot()
+    booth.start()
+    booth.until_open()
+    assert (booth.bus.in_box, booth.incidents) == (2000, [(Incident.RESTART, None, 2000)])
+
+
+def test_a_new_device_that_loses_power_with_its_first_coin_is_an_incident(booth):
+    booth.coins.box.append(booth.coins.piece_worth(200))
+    booth.bus.cause(CashFault.POWER_OFF)
+    booth.wait(3)
+    booth.bus.mend()
+    booth.until_open()
+    assert booth.box.total == 0
+    booth.assert_box_agrees()
+
+
+def test_a_device_whose_polls_never_agree_is_out_of_order(booth):
+    answer, counters = booth.coins.answer, cycle([50, 150])
+    booth.coins.answer = lambda header, data: (
+        bytes([next(counters), *[5, 1] * 5])
+        if header == Header.COIN_EVENTS
+        else answer(header, data)
+    )
+    booth.seconds_until(lambda: booth.till.status.out_of_order == ("coins",), limit=2)
+    assert booth.box.total == 0
+
+
+def test_one_device_is_shut_while_the_other_is_identified(open_booth):
+    booth = open_booth(prepare=lambda bus: bus.attached.pop())
+    booth.coins.has_watchdog = False
+    booth.bus.attached.append(booth.notes)
+    booth.seconds_until(lambda: booth.bus.questions[-1][2] == Header.NOTE_ID)
+    assert not booth.would_take(200)
+
+
 def test_a_restart_while_long_shut_is_no_incident(booth):
     booth.pay(200, 500)
     with booth.till.shut():
@@ -366,6 +411,15 @@ def test_while_the_ledger_fails_no_more_is_taken_and_nothing_is_lost(booth, monk
     assert (booth.seller.status.credit.cents, booth.incidents) == (200, [])
 
 
+def test_a_note_is_not_stacked_until_its_arrival_is_on_record(booth, monkeypatch):
+    def fail(*_):
+        raise LedgerFault("The disk is full.")
+
+    monkeypatch.setattr("kiosk.selling.cash_recorder.record_reading", fail)
+    booth.pay(500)
+    assert booth.bus.in_box == 0
+
+
 def test_a_commit_that_is_repeated_credits_once(booth, monkeypatch):
     failures = [LedgerFault("It may not have been saved.")]
 
@@ -412,6 +466,26 @@ def test_a_restore_rebuilds_the_cash_and_credits_nothing_again(booth):
     booth.start()
     booth.until_open()
     assert (booth.box.total, booth.findings()) == (booth.bus.in_box, [])
+
+
+def test_nothing_is_recorded_in_a_ledger_that_is_behind_the_mirrors_copy(open_booth, tmp_path):
+    def while_stopped(work):
+        booth.crash()
+        booth.ledger.close()
+        work()
+        booth.start()
+        booth.wait(5)
+
+    (tmp_path / "stick").mkdir()
+    booth = open_booth(mirror_dir=tmp_path / "stick")
+    disk, image = booth.setup.paths.database.parent, tmp_path / "image"
+    while_stopped(lambda: shutil.copytree(disk, image))
+    booth.pay(200)
+    booth.wait(3)
+    while_stopped(lambda: shutil.copytree(image, disk, dirs_exist_ok=True))
+    assert (is_shut(booth), booth.box.total) == (True, 0)
+    while_stopped(booth.restore)
+    assert (is_shut(booth), booth.box.total) == (False, 200)
 
 
 def test_after_records_are_lost_spent_coins_are_not_credited_again(booth, tmp_path):
