@@ -481,7 +481,7 @@ def test_nothing_is_recorded_in_a_ledger_that_is_behind_the_mirrors_copy(open_bo
     disk, image = booth.setup.paths.database.parent, tmp_path / "image"
     while_stopped(lambda: shutil.copytree(disk, image))
     booth.pay(200)
-    booth.wait(3)
+    booth.run(booth.seller.copy_trouble())
     while_stopped(lambda: shutil.copytree(image, disk, dirs_exist_ok=True))
     assert (is_shut(booth), booth.box.total) == (True, 0)
     while_stopped(booth.restore)
