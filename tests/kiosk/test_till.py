@@ -472,6 +472,7 @@ def test_nothing_is_recorded_in_a_ledger_that_is_behind_the_mirrors_copy(open_bo
     def while_stopped(work):
         booth.crash()
         booth.ledger.close()
+        booth.setup.close()
         work()
         booth.start()
         booth.wait(5)
