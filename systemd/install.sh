@@ -38,8 +38,7 @@ install_settings() {
     if [ -e "$SAVED_SETTINGS" ]; then
         cp "$SAVED_SETTINGS" "$SETTINGS"
     else
-        sed -E -e 's/^driver = "dummy"/driver = "usb"  /' -e 's/^# (device|state_dir) =/\1 =/' \
-            -e 's/^journal = false/journal = true /' ../config/kiosk.toml >"$SETTINGS"
+        sed -f first-settings.sed ../config/kiosk.toml >"$SETTINGS"
     fi
 }
 

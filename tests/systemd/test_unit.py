@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from config.loader import load_settings
 from drivers.simulator.machine import Fault
 from tests.support.commands import KIOSK, start_kiosk
 from tests.support.rig import wait_until
@@ -41,6 +42,14 @@ def test_the_units_exposure_is_at_most_one():
 @pytest.mark.parametrize("script", ["install.sh", "uninstall.sh", "places.sh", "prepare-console"])
 def test_the_scripts_parse(script):
     assert subprocess.run(["bash", "-n", FOLDER / script]).returncode == 0
+
+
+def test_a_new_installation_gets_settings_that_work(configure):
+    sed = ["sed", "-f", FOLDER / "first-settings.sed", FOLDER.parent / "config" / "kiosk.toml"]
+    settings = load_settings(configure(subprocess.check_output(sed, text=True)))
+    assert (settings.printer.driver, settings.printer.device) == ("usb", "/dev/receipt-printer")
+    assert (str(settings.state_dir), settings.journal) == ("/var/lib/lottery-kiosk", True)
+    assert not settings.cash.device
 
 
 @pytest.mark.parametrize("flaw", [None, "settings", "PIL", "usb"])
