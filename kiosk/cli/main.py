@@ -3,7 +3,9 @@
 import gc
 import io
 import os
+import shutil
 import sys
+import textwrap
 
 from kiosk.cli.arguments import build_parser
 from kiosk.errors import KioskError, UsageError
@@ -37,7 +39,8 @@ def main(argv: list[str] | None = None) -> int:
         note(f"<3>{message}" if stderr_is_journal() else message)
         if arguments.locked and sys.stdout.isatty() and not sys.stderr.isatty():
             # The service's screen would otherwise be blank. Clearing it stops restarts piling up.
-            print(f"\x1b[H\x1b[2J\nThe kiosk can't start.\n\n{message}")
+            words = textwrap.fill(message, shutil.get_terminal_size().columns)
+            print(f"\x1b[H\x1b[2J\nThe kiosk can't start.\n\n{words}")
         try:
             sys.stdout.flush()
         except OSError:
