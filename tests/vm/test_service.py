@@ -380,7 +380,9 @@ def test_coins_through_a_second_adapter_buy_a_ticket(guest):
     assert re.search("ok +cash +The coin acceptor.*note validator", guest.sudo("kiosk doctor"))
     guest.sudo(f"kiosk pay {codes_on(rig.lines)[-1]} --yes")
     box = json.loads(guest.sudo("kiosk cash --json"))
-    assert (box["in_box"], box["owed"], box["incidents"], cash.in_box) == ("9.00", "0.00", [], 900)
+    assert (box["in_box"], box["owed"], cash.in_box) == ("9.00", "0.00", 900)
+    # Its counter was still at 0 when it was unplugged, so a restart then could not have shown.
+    assert [(each["medium"], each["kind"]) for each in box["incidents"]] == [("notes", "restart")]
 
     guest.sudo("make install")  # whose rehearsal must leave the devices to the running kiosk
     wait_until(lambda: cash.would_take(200), 90)
