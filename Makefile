@@ -13,7 +13,7 @@ run-cash: .venv/.product  ## The demo of a club's lottery that takes coins and n
 		$(BIN)/kiosk --config docs/recipes/club.toml run
 
 test: .venv/.test  ## Needs no hardware, network or root
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal
 
 lint: .venv/.test .venv/.lint
 	$(BIN)/ruff check .
