@@ -35,7 +35,9 @@ def cash_conflicts(settings: "Settings") -> Iterator[Conflict]:
     cash, sales, device = settings.cash, settings.sales, ("cash", "device")
     if not cash.device:
         return
-    if not sales.row_price:
+    if os.path.exists(settings.ledger_file.with_suffix(".key")):
+        pass  # it has joined an office, which gives the price
+    elif not sales.row_price:
         yield (
             [device, ("sales", "row_price")],
             'cash.device is set, but tickets have no price. Set sales.row_price, such as "2.00"',

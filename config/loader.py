@@ -16,6 +16,7 @@ from config.schema import Settings
 from config.values import Key, Section
 
 INSTALLED_FILE = Path("/etc/lottery-kiosk/kiosk.toml")
+INSTALLED_OFFICE_FILE = Path("/etc/lottery-office/office.toml")
 LARGEST_FILE = 100_000  # characters
 MOST_KEY_PARTS = 100  # TOML's reader takes memory by the square of a dotted key's length
 _BARE_VARIABLES = ("MAX_VAL", "NUM_NUMS", "MAX_ROWS")
@@ -36,18 +37,19 @@ ALLOWED = dict(_allowed_values(Settings))
 _IN_A_POT = {name: allowed for (name,), allowed in _allowed_values(Pot)}
 
 
-def settings_file(named: Path | None) -> Path | None:
+def settings_file(named: Path | None, is_office: bool = False) -> Path | None:
     if named:
         return named
     if from_variable := os.environ.get("KIOSK_CONFIG"):
         return Path(from_variable)
-    return INSTALLED_FILE if os.path.lexists(INSTALLED_FILE) else None
+    installed = INSTALLED_OFFICE_FILE if is_office else INSTALLED_FILE
+    return installed if os.path.lexists(installed) else None
 
 
-def load_settings(named: Path | None = None) -> Settings:
+def load_settings(named: Path | None = None, is_office: bool = False) -> Settings:
     origins: dict[Key, str] = {}
     values: dict[str, Any] = {}
-    if path := settings_file(named):
+    if path := settings_file(named, is_office):
         values = _lower_keys(_read(path), (), str(path), origins)
         for name in ("state_dir", "mirror_dir"):
             if isinstance(folder := values.get(name), str) and not folder.startswith("~"):
@@ -153,6 +155,8 @@ def _explain(error: ValidationError, origins: dict[Key, str]) -> str:
     )
     problem = first["ctx"]["error"] if first["type"] == "value_error" else "is not allowed"
     value = _shortened(json.dumps(first["input"], default=str, ensure_ascii=False))
+    if key in (("office", "database"), ("office",)):
+        value = "..."  # it may hold a password
     allowed = ALLOWED.get(key) or ALLOWED[key[:1]]
     if key[0] == "prizes" and first["loc"][-1] in _IN_A_POT and first["type"] != "missing":
         key, allowed = (*key, str(first["loc"][-1])), _IN_A_POT[str(first["loc"][-1])]

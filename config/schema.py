@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from config.cash import CashSettings, cash_conflicts
 from config.lottery import DrawingSettings, PrizeTable, SalesSettings, lottery_conflicts
+from config.office import OfficeSettings
 from config.values import ANY_CASE, Conflict, Folder, Section, Text, Whole, listed, switch, whole
 
 GameName = Annotated[Literal["high-low", "dice", "mini-lottery"], ANY_CASE]
@@ -116,6 +117,7 @@ class Settings(BaseSettings):
     drawing: DrawingSettings = DrawingSettings()
     sales: SalesSettings = SalesSettings()
     cash: CashSettings = CashSettings()
+    office: OfficeSettings = OfficeSettings()
     prizes: PrizeTable = Field(
         default={},
         description='a count of matches, such as 3 or "5+bonus", = an amount such as "5.00" or '
@@ -125,6 +127,10 @@ class Settings(BaseSettings):
     @property
     def demo(self) -> bool:
         return self.printer.driver == "dummy"
+
+    @property
+    def ledger_file(self) -> Path:
+        return self.state_dir / ("demo.db" if self.demo else "ledger.db")
 
     @classmethod
     def settings_customise_sources(

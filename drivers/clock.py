@@ -46,8 +46,11 @@ class SystemClock:
         text = os.environ.get("BOOT_ID") or Path("/proc/sys/kernel/random/boot_id").read_text()
         return text.strip().replace("-", "")
 
+    def uptime(self) -> float:
+        return time.clock_gettime(time.CLOCK_BOOTTIME)
+
     def booted_at(self) -> float:
-        return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+        return time.time() - self.uptime()
 
     def battery_time(self) -> int | None:
         return _sources(time.monotonic() // _ASKED_EVERY_SECONDS)[0]

@@ -26,6 +26,12 @@ def spaced(numbers: Iterable[object]) -> str:
     return " ".join(map(str, numbers))
 
 
+def listed(phrases: list[str]) -> str:
+    """Parted by semicolons if any has a comma."""
+    gap = "; " if any("," in phrase for phrase in phrases) else ", "
+    return " and ".join(filter(None, [gap.join(phrases[:-1]), *phrases[-1:]]))
+
+
 def day(when: date, year: bool = True) -> str:
     """With the month in letters, which reads the same in every country."""
     return f"{when:%a} {when.day} {when:%b}{f' {when.year}' if year else ''}"

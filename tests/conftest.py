@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 
 import pytest
@@ -20,6 +20,41 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="keep the books in PostgreSQL")
+
+
+def pytest_collection_modifyitems(config, items):
+    """With --postgres, the tests that can use it. Without, those that don't need it."""
+    if config.getoption("postgres"):
+        wanted = [item for item in items if _can_use_postgres(item)]
+    else:
+        wanted = [item for item in items if "postgres" not in item.fixturenames]
+    config.hook.pytest_deselected(items=[item for item in items if item not in wanted])
+    items[:] = wanted
+
+
+def _can_use_postgres(item):
+    has_books = {"new_database", "postgres"}.intersection(item.fixturenames)
+    return has_books and not item.get_closest_marker("ledger_file")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres
+
+    with closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture
+def new_database(request):
+    """Makes the URL of an empty one, or gives None for SQLite."""
+    if request.config.getoption("postgres"):
+        return request.getfixturevalue("postgres").new_url
+    return lambda: None
+
+
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path):
     with isolated(tmp_path / "state"):
@@ -38,11 +73,11 @@ def state_dir(tmp_path):
 
 
 @pytest.fixture
-def open_shop(tmp_path):
+def open_shop(tmp_path, new_database):
     shops = []
 
     def open_shop(kind_of_shop=Shop, **options):
-        shops.append(kind_of_shop(tmp_path / f"shop{len(shops)}", **options))
+        shops.append(kind_of_shop(tmp_path / f"shop{len(shops)}", url=new_database(), **options))
         return shops[-1]
 
     yield open_shop

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from drivers.printer.discovery import likely_printers
 from kiosk.cli import output
-from kiosk.cli.checks import Amiss, cash, lottery, printer, storage
+from kiosk.cli.checks import Amiss, cash, lottery, office, printer, storage
 from kiosk.cli.setup import Setup
 from kiosk.errors import KioskError, Refused, UsageError
 from kiosk.text import inert
@@ -37,10 +37,11 @@ def bad_settings(complaint: str, arguments: Namespace) -> int:
 
 def _write(outcomes: list[Outcome], arguments: Namespace) -> int:
     """Gives the exit code of the first failure."""
-    outcomes += [
-        Outcome("device", f'Try driver = "{found.driver}" with device = "{found.device}"')
-        for found in likely_printers()
-    ] or [Outcome("device", "No serial or USB printer is in sight.")]
+    if not arguments.is_office:
+        outcomes += [
+            Outcome("device", f'Try driver = "{found.driver}" with device = "{found.device}"')
+            for found in likely_printers()
+        ] or [Outcome("device", "No serial or USB printer is in sight.")]
     if arguments.json:
         output.write_json(
             {"check": o.check, "ok": not o.exit_code, "detail": o.detail, "warning": o.is_warning}
@@ -62,17 +63,23 @@ def _examine(setup: Setup, named_file: Path | None) -> Iterator[Outcome]:
         "mirror": storage.check_mirror,
         "disk": storage.check_disk,
         "clock": lottery.check_clock,
-        **({"port": printer.check_serial_port} if is_serial else {}),
-        "printer": printer.check_printer,
     }
-    if setup.policy.takes_cash:
-        checks |= {"cash": cash.check_devices, "cash box": cash.check_box}
+    if setup.paths.is_office:
+        checks |= {"drawing": office.check_terms, "server": office.check_server}
+        checks |= {"terminals": office.check_terminals}
+    else:
+        checks |= {"port": printer.check_serial_port} if is_serial else {}
+        checks |= {"printer": printer.check_printer}
+        if setup.policy.takes_cash:
+            checks |= {"cash": cash.check_devices, "cash box": cash.check_box}
+        if setup.paths.key.exists():
+            checks |= {"office": office.check_link}
     for name, check in checks.items():
         try:
             yield Outcome(name, check(setup))
         except Amiss as warning:
-            yield Outcome(name, str(warning), is_warning=True)
+            yield Outcome(name, setup.worded(str(warning)), is_warning=True)
         except KioskError as error:
-            yield Outcome(name, str(error), error.exit_code)
+            yield Outcome(name, setup.worded(str(error)), error.exit_code)
         except OSError as error:
             yield Outcome(name, f"{error.filename}: {error.strerror}. Try sudo.", Refused.exit_code)

@@ -11,8 +11,10 @@ from kiosk.cli.prompts import require_confirmation
 from kiosk.cli.setup import Setup
 from kiosk.errors import NotReady, UsageError
 from kiosk.ledger import claims, drawings, proposals, results, tickets
+from kiosk.ledger.books import Books
 from kiosk.ledger.drawings import Drawing, UnconfirmedTickets
 from kiosk.ledger.events import Slip
+from kiosk.ledger.office.parts import parts_of
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.announcement import Announcement, parse_announcement
@@ -28,12 +30,13 @@ _DRAWING_FIRST = (
 
 def close(setup: Setup, arguments: Namespace) -> int:
     ledger = setup.ledgers.for_writing(on_time=False)
+    drawings.require_own_lottery(ledger)
     if arguments.print:
         run_loop(_require_slip_possible(setup))
     closed = _close(ledger, setup.actor, may_ask=sys.stdin.isatty() and not arguments.yes)
     again = f"`kiosk seal {closed.id} --print` gives its seal again."
     with output.after_change(f"Drawing {closed.id} is closed, and {again}"):
-        _give_seal(setup, closed, arguments)
+        give_seal(setup, ledger, closed, arguments)
     return 0
 
 
@@ -43,7 +46,7 @@ def seal(setup: Setup, arguments: Namespace) -> int:
     is_due = not drawing.seal and drawing.terms.is_past_cutoff(setup.ledgers.now(books))
     if arguments.print or is_due:
         books = setup.ledgers.for_writing()
-    _give_seal(setup, drawings.closed_drawing(books, arguments.drawing), arguments)
+    give_seal(setup, books, drawings.closed_drawing(books, arguments.drawing), arguments)
     return 0
 
 
@@ -78,11 +81,13 @@ def _warn_of(unconfirmed: list[Ticket]) -> None:
     )
 
 
-def _give_seal(setup: Setup, closed: Drawing, arguments: Namespace) -> None:
+def give_seal(setup: Setup, books: Books, closed: Drawing, arguments: Namespace) -> None:
+    parts = parts_of(books, closed.id)
     if arguments.json:
-        output.write_json([records.closing_record(closed)])
+        listed = {"parts": [part._asdict() for part in parts]} if setup.paths.is_office else {}
+        output.write_json([records.closing_record(closed) | listed])
     else:
-        output.write_lines(closing_lines(closed))
+        output.write_lines(closing_lines(closed, parts))
     if arguments.print:
         print_slip(setup, Slip.SEAL, closing_lines(closed))
 
@@ -92,6 +97,8 @@ def result(setup: Setup, arguments: Namespace) -> int:
     (drawing_id, drawing_as_typed), words = arguments.drawing, arguments.numbers
     if len(words) > 1 and re.fullmatch("0[0-9]", drawing_as_typed):
         raise UsageError(f"{drawing_as_typed} looks like a ball, not a drawing. {_DRAWING_FIRST}")
+    if drawing_id > 0:  # the others are from before it joined an office
+        drawings.require_own_lottery(ledger)
     terms = drawings.find_drawing(ledger, drawing_id).terms
     announced = parse_announcement(" ".join(words), terms)
     balls = announced.balls(terms, arguments.bonus)
@@ -111,7 +118,11 @@ def result(setup: Setup, arguments: Namespace) -> int:
             verdict = claims.judge(ticket, drawing.terms, standing)
             paid, won = money(ticket.paid or 0), money(verdict.prize or 0)
             rest = f", and `kiosk pay` pays the other {money(verdict.owed)}" if verdict.owed else ""
-            print(f"Already paid: ticket {ticket.number}, {paid}; it now wins {won}{rest}")
+            print(
+                setup.worded(
+                    f"Already paid: ticket {ticket.number}, {paid}; it now wins {won}{rest}"
+                )
+            )
     return 0
 
 

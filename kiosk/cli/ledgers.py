@@ -15,8 +15,10 @@ from kiosk.errors import KioskError, UsageError
 from kiosk.ledger.books import Books
 from kiosk.ledger.clock import time_now
 from kiosk.ledger.drawings import close_if_due
+from kiosk.ledger.joined.membership import seal_due_parts
 from kiosk.ledger.mirror_keeper import MirrorKeeper, loss_shown_by_copy
 from kiosk.ledger.paths import LedgerPaths
+from kiosk.ledger.sqlite_ledger import SqliteLedger
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.upgrade.steps import upgrade_if_due, upgraded_view
@@ -28,15 +30,17 @@ _COPY_SECONDS = 2  # a stick that takes longer is left to it
 
 class Ledgers:
     def __init__(self, settings: Settings, row_price: int | None) -> None:
-        self._real = LedgerPaths(settings.state_dir / "ledger.db", settings.mirror_dir)
-        # The demo never writes to the stick that guards the real books.
-        self.paths = LedgerPaths(settings.state_dir / "demo.db") if settings.demo else self._real
+        self.paths = self._paths_in(settings)
         self.clock = SystemClock(settings.drawing.trust_clock)
         self._settings = settings
         self._row_price = row_price
         self._opened = ExitStack()
         self._may_have_written = False
         self._has_noted_demo = False
+
+    def _paths_in(self, settings: Settings) -> LedgerPaths:
+        # The demo never writes to the stick that guards the real books.
+        return LedgerPaths(settings.ledger_file, None if settings.demo else settings.mirror_dir)
 
     def for_reading(self) -> Books:
         self.announce()
@@ -51,8 +55,12 @@ class Ledgers:
         if loss := loss_shown_by_copy(ledger):
             raise loss
         if on_time:
-            close_if_due(ledger)
+            self._keep_time(ledger)
         return ledger
+
+    def _keep_time(self, ledger: Ledger) -> None:
+        close_if_due(ledger)
+        seal_due_parts(ledger)
 
     def upgraded(self) -> Ledger:
         """For writing, without waiting for the disk that has the mirror's copy."""
@@ -76,12 +84,13 @@ class Ledgers:
 
     def connection(self) -> Ledger:
         """A new one for each caller, to the file as it is."""
-        return self._opened.enter_context(closing(Ledger(self.paths, self.clock)))
+        return self._opened.enter_context(closing(SqliteLedger(self.paths, self.clock)))
 
     def announce(self) -> None:
         """Make sure that nobody takes the demo for the real thing."""
         is_default = "driver" not in self._settings.printer.model_fields_set
-        if is_default and any(map(os.path.lexists, (self._real.database, self._real.mirror))):
+        real = LedgerPaths(self._settings.state_dir / "ledger.db")
+        if is_default and any(map(os.path.lexists, (real.database, real.mirror))):
             raise UsageError(
                 f"No printer is set, which means the demo, but there is a real ledger in "
                 f"{self._settings.state_dir}. For that, give the settings that you sell with: "
@@ -104,7 +113,7 @@ class Ledgers:
         """Or have the printer's owner do it. Either way, staff hear of trouble with the copy."""
         lock, trouble = self.paths.printer_lock(), None
         with suppress(KioskError, TimeoutError):
-            if self.paths.exists() and lock.try_acquire():
+            if self.connection().exists() and lock.try_acquire():
                 self._opened.callback(lock.release)
                 trouble = MirrorKeeper(self.connection()).update()
             elif self.paths.mirror_copy:

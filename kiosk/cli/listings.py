@@ -1,8 +1,9 @@
 """Commands that read the ledger. None keeps it open for a reader who is slow."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from functools import partial
-from itertools import starmap
+from itertools import chain, starmap
 
 from kiosk.cli import output, records
 from kiosk.cli.prompts import code_from
@@ -12,6 +13,8 @@ from kiosk.ledger import claims, drawings, tickets
 from kiosk.ledger.cash.refunds import Refund, require_owed
 from kiosk.ledger.notices import awaited_drawing, billboard_for, past_results
 from kiosk.ledger.states import State
+from kiosk.ledger.tickets import Ticket
+from kiosk.link import teller
 from kiosk.wording.cash import refund_line
 from kiosk.wording.drawings import awaited_lines, coming_lines, result_lines
 from kiosk.wording.tickets import verdict_lines
@@ -19,8 +22,15 @@ from kiosk.wording.tickets import verdict_lines
 
 def list_tickets(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
-    one = arguments.number and [tickets.with_number(books, arguments.number)]
-    listed = map(records.ticket_record, one or tickets.every_ticket(books))
+    if number := arguments.number:
+        strays = tickets.strays_numbered(books, number)
+        is_stray_alone = strays and not tickets.is_sold(books, number)
+        found: Iterable[Ticket] = (
+            strays if is_stray_alone else [tickets.with_number(books, number), *strays]
+        )
+    else:
+        found = chain(tickets.every_ticket(books), tickets.every_stray(books))
+    listed = map(records.ticket_record, found)
     if not output.wrote_as_data(arguments, records.TICKET_FIELDS, listed):
         widths = {"number": 11, "state": 11, "drawing": 7, "issued_at": 25, "rows": 0}
         output.write_table(widths, map(_with_notes, listed))
@@ -39,14 +49,14 @@ def list_winners(setup: Setup, arguments: Namespace) -> int:
     listed = map(partial(records.verdict_record, now=setup.ledgers.now(books)), winners)
     if not output.wrote_as_data(arguments, records.VERDICT_FIELDS, listed):
         widths = {"number": 11, "prize": 10, "paid": 10, "matches": 0}
-        output.write_table(widths, map(_flagged, listed))
+        output.write_table(widths, (_flagged(setup, record) for record in listed))
     return 0
 
 
-def _flagged(record: output.Record) -> output.Record:
+def _flagged(setup: Setup, record: output.Record) -> output.Record:
     flags = ["(lapsed)"] if record["lapsed"] else []
     if record["state"] is State.UNCONFIRMED:
-        flags.append("(unconfirmed: it may have no code; see `kiosk pay --number`)")
+        flags.append(setup.worded("(unconfirmed: it may have no code; see `kiosk pay --number`)"))
     return record | {"matches": "  ".join([output.cell(record["matches"]), *flags])}
 
 
@@ -67,7 +77,8 @@ def list_results(setup: Setup, arguments: Namespace) -> int:
 
 def check(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
-    verdict, now = claims.check(books, code_from(arguments.code)), setup.ledgers.now(books)
+    verdict = teller.check(books, setup.office, code_from(arguments.code), arguments.ticket)
+    now = setup.ledgers.now(books)
     if isinstance(verdict, Refund):
         refund = refund_line(require_owed(verdict), setup.offer(books).terms.currency)
         raise Refused(f"That is no ticket, but a refund slip, which `kiosk pay` pays. {refund}.")

@@ -7,7 +7,7 @@ import shutil
 import sys
 import textwrap
 
-from kiosk.cli.arguments import build_parser
+from kiosk.cli.arguments.parser import build_parser
 from kiosk.errors import KioskError, UsageError
 from kiosk.text import inert
 

@@ -2,9 +2,10 @@
 
 import json
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from drivers.printer.sheet import Sheet
 from drivers.printer.traits import Traits
@@ -21,17 +22,29 @@ from kiosk.lottery.numbers import rows_of
 from kiosk.selling.print_service import PrintService, Sale
 from kiosk.text import whole_number
 
+if TYPE_CHECKING:
+    from kiosk.selling.seller import Seller
+
 
 def print_tickets(setup: Setup, arguments: Namespace) -> int:
     order = Order(whole_number(arguments.draws) or 0, setup.policy.terms, setup.actor)
     setup.policy.require_fitting(order)
     setup.ledgers.for_writing()
 
+    def own_seller() -> "Seller":
+        seller = setup.seller()
+        if setup.paths.key.exists():
+            from kiosk.cli.joining import in_touch_if_need_be
+
+            stack.enter_context(in_touch_if_need_be(setup, seller))
+        return seller
+
     async def main() -> None:
-        async with setup.print_service() as service:
+        async with setup.print_service(own_seller) as service:
             await _sell_batch(service, order, arguments.count, arguments.json)
 
-    run_loop(main())
+    with ExitStack() as stack:
+        run_loop(main())
     return 0
 
 

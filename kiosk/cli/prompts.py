@@ -6,7 +6,7 @@ import sys
 from kiosk.errors import Refused
 from kiosk.lottery.codes import parse_code
 
-_LONGEST_ANSWER = 200
+_LONGEST_ANSWER = 1000
 
 
 def _read_line() -> str:

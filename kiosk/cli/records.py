@@ -7,6 +7,7 @@ from kiosk.ledger.cash.box import CashBox
 from kiosk.ledger.claims import Verdict
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.notices import Billboard
+from kiosk.ledger.office.events import BLAMELESS
 from kiosk.ledger.period import Period
 from kiosk.ledger.report import Report
 from kiosk.ledger.results import Result
@@ -21,13 +22,14 @@ TICKET_FIELDS = (
     *("number", "rows", "state", "drawing", "terminal", "issued_at"),
     *("interruption", "void_reason", "paid", "paid_at"),
 )
-VERDICT_FIELDS = (*TICKET_FIELDS, "matches", "prize", "claim_by", "lapsed")
+VERDICT_FIELDS = (*TICKET_FIELDS, "matches", "prize", "claim_by", "lapsed", "refund")
 REPORT_FIELDS = (
     *("drawing", "game", "currency", "opened_at", "closed_at", "seal", "issued", *State),
     *("valid", "valid_rows", "value", "result", "corrections"),
     *("prizes_due", "prizes_paid", "unpaid", "overpaid", "pot_remainder"),
     *("refunded", "credited", "date", "draw_at", "bonus", "claim_by", "lapsed"),
     *("rollover_in", "rollover_kept", "rollover_out", "rollover_difference", "left"),
+    *("late", "late_value", "late_refunded"),
 )
 _CASH_TOTALS = ("inserted", "counted", "short", "in_box", "owed")
 PERIOD_FIELDS = (
@@ -49,8 +51,15 @@ def _iso(when: date | None) -> str | None:
     return when.isoformat() if when else None
 
 
+def _state_of(ticket: Ticket) -> str:
+    if not ticket.is_stray or ticket.state is State.VOID:
+        return ticket.state
+    return "late" if ticket.ruling in BLAMELESS else "set_aside"
+
+
 def ticket_record(ticket: Ticket) -> Record:
     return {field: getattr(ticket, field) for field in TICKET_FIELDS} | {
+        "state": _state_of(ticket),
         "issued_at": ticket.issued_at.isoformat(),
         "interruption": ticket.interruption and cause_words(ticket.interruption),
         "paid": _amount(ticket.paid),
@@ -63,6 +72,7 @@ def verdict_record(verdict: Verdict, now: datetime) -> Record:
         "prize": _amount(verdict.prize),
         "claim_by": _iso(verdict.last_day_to_claim),
         "lapsed": verdict.has_lapsed(now),
+        "refund": _amount(verdict.refund),
     }
 
 
@@ -96,7 +106,7 @@ def report_record(report: Report) -> Record:
         "refunded": decimal(report.refunded),
         "credited": decimal(report.credited),
         "date": _iso(drawing.day),
-        "draw_at": _iso(terms.draw_at),
+        "draw_at": _iso(drawing.draw_at),
         "bonus": standing and standing.balls.bonus,
         "claim_by": _iso(standing.last_day_to_claim if standing else terms.last_day_to_claim()),
         "lapsed": decimal(report.lapsed),
@@ -105,6 +115,9 @@ def report_record(report: Report) -> Record:
         "rollover_out": _amount(report.rollover_out),
         "rollover_difference": decimal(settled.rollover_difference if settled else 0),
         "left": _amount(report.left),
+        "late": report.strays.tickets,
+        "late_value": decimal(report.strays.cents),
+        "late_refunded": decimal(report.strays.refunded),
     }
 
 
@@ -112,7 +125,7 @@ def period_records(period: Period) -> list[Record]:
     """One for each drawing, and last their total."""
     blank: Record = dict.fromkeys(PERIOD_FIELDS)
     drawings = [blank | report_record(each) for each in period.reports]
-    counts = ("issued", *map(str, State), "valid", "valid_rows")
+    counts = ("issued", *map(str, State), "valid", "valid_rows", "late")
     totals = (
         *("refunded", "credited"),
         *("undrawn", "prizes_due", "prizes_paid", "unpaid", "overpaid", "lapsed"),

@@ -5,7 +5,8 @@ import logging
 import math
 import signal
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING
 
 from drivers import systemd
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from kiosk.cli.front_end import FrontEnd
     from kiosk.console.cashier import Cashier
     from kiosk.selling.seller import Seller
+    from kiosk.selling.till import Till
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +67,20 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
         with front_end(settings.console.idle_seconds, settings.demo, locked, evdev) as front:
             cashier = _cashier(setup, seller, ledger, front) if setup.policy.takes_cash else None
             games = games_in(settings)
-            home = Home(front.visit, seller, ledger, games, system_roll, settings.name, cashier)
-            async with serving(seller, setup.paths.socket, cashier.till if cashier else None):
+            home = Home(
+                front.visit,
+                seller,
+                ledger,
+                setup.office,
+                games,
+                system_roll,
+                settings.name,
+                cashier,
+            )
+            till = cashier.till if cashier else None
+            async with serving(seller, setup.paths.socket, till), _synced(setup, seller, till):
                 if not front.is_live:  # a transcript can't be put right afterwards
+                    await seller.contact.first_call_made(ledger.clock)
                     await seller.refresh()
                 systemd.notify(f"READY=1\nSTATUS={seller.status.staff_words}")
 
@@ -84,6 +97,20 @@ async def _run_daemon(setup: Setup, locked: bool, evdev: bool) -> None:
                     *([cashier.till.run(), cashier.refund_when_left()] if cashier else []),
                     then=stop_selling,
                 )
+
+
+@asynccontextmanager
+async def _synced(setup: Setup, seller: "Seller", till: "Till | None") -> AsyncIterator[None]:
+    from kiosk.cli.health import health_of
+    from kiosk.link.line import OfficeLine
+    from kiosk.link.sync import Syncer
+    from kiosk.link.thread import syncing
+
+    # A connection and a line of its own, so that nothing else ever waits for it.
+    ledger, office = setup.ledgers.connection(), OfficeLine(setup.paths.key)
+    syncer = Syncer(ledger, office, seller.contact, lambda: health_of(ledger, seller, till))
+    with syncing(syncer, ledger, seller.contact):
+        yield
 
 
 def _cashier(setup: Setup, seller: "Seller", ledger: Ledger, front: "FrontEnd") -> "Cashier":

@@ -23,6 +23,7 @@ from kiosk.ledger.books import Books
 from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.offers import Offer, current_offer
 from kiosk.ledger.store import Ledger
+from kiosk.link.line import OfficeLine
 from kiosk.selling.layout import Layout
 from kiosk.selling.ownership import print_service_for
 from kiosk.selling.policy import Policy
@@ -37,12 +38,18 @@ if TYPE_CHECKING:
 
 
 class Setup:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, ledgers: type[Ledgers] = Ledgers) -> None:
         self.settings = settings
-        self.ledgers = Ledgers(settings, self.policy.terms.row_price)
+        self.ledgers = ledgers(settings, self.policy.terms.row_price)
         self.paths = self.ledgers.paths
+        self.office = OfficeLine(self.paths.key)
+
+    def worded(self, text: str) -> str:
+        """A message, with the commands that it names as they are typed here."""
+        return text
 
     def close(self) -> None:
+        self.office.close()
         self.ledgers.close()
 
     @property
@@ -102,8 +109,10 @@ class Setup:
             self.profile, ticket.line_spacing, ticket.black_mark, bool(ticket.form_lines)
         )
 
-    def print_service(self) -> AbstractAsyncContextManager[PrintService]:
-        return print_service_for(self.ledgers.connection(), self.seller)
+    def print_service(
+        self, make_seller: Callable[[], "Seller"] | None = None
+    ) -> AbstractAsyncContextManager[PrintService]:
+        return print_service_for(self.ledgers.connection(), make_seller or self.seller)
 
     def seller(self) -> "Seller":
         port, tear_off = self._port()

@@ -4,16 +4,20 @@ import asyncio
 import math
 from collections.abc import Awaitable, Callable
 from datetime import datetime
+from functools import partial
 
 from kiosk.console import art
-from kiosk.console.visit import Panel, Question, Tone, Visit
+from kiosk.console.visit import Panel, Question, T, Tone, Visit
 from kiosk.errors import UsageError
-from kiosk.ledger import claims
 from kiosk.ledger.cash.refunds import Refund
 from kiosk.ledger.claims import Verdict
+from kiosk.ledger.office.sightings import TooManyGuesses
 from kiosk.ledger.store import Ledger
-from kiosk.ledger.tickets import UnknownTicket
+from kiosk.ledger.tickets import AmbiguousCode, UnknownTicket
+from kiosk.link import teller
+from kiosk.link.line import OfficeLine
 from kiosk.lottery.codes import parse_code
+from kiosk.lottery.numbers import LAST_NUMBER
 from kiosk.text import counted
 from kiosk.wording.tickets import verdict_lines
 
@@ -39,11 +43,35 @@ async def ask_code(visit: Visit, typed: str = "") -> str:
             return code
 
 
+async def ask_ticket_number(visit: Visit) -> int:
+    return await visit.ask_number(
+        Question("Ticket number: ", longest_shown=len(str(LAST_NUMBER))),
+        range(1, LAST_NUMBER + 1),
+        "That is not a ticket number.",
+    )
+
+
+async def with_number_if_needed(visit: Visit, look_up: Callable[[int | None], T]) -> T:
+    """Among millions of tickets, two may have the same code."""
+
+    def wait_for(number: int | None) -> Awaitable[T]:
+        return visit.wait("One moment...", asyncio.to_thread(look_up, number), keep_keys=True)
+
+    try:
+        return await wait_for(None)
+    except AmbiguousCode:
+        visit.say("Please also type the number at the top of the ticket.")
+        return await wait_for(await ask_ticket_number(visit))
+
+
 class Checker:
     """Slows down whoever guesses. A real ticket forgives nothing, since a guesser may own one."""
 
-    def __init__(self, ledger: Ledger, redeem: Callable[[Refund], Awaitable[None]]) -> None:
+    def __init__(
+        self, ledger: Ledger, office: OfficeLine, redeem: Callable[[Refund], Awaitable[None]]
+    ) -> None:
         self._ledger = ledger
+        self._office = office
         self._redeem = redeem
         self._misses = 0
         self._last_miss_at = -math.inf
@@ -58,7 +86,11 @@ class Checker:
             visit.say(words, tone=Tone.URGENT, while_true=visit.for_seconds(wait))
             return
         try:
-            found = await asyncio.to_thread(claims.check, self._ledger, code)
+            found = await with_number_if_needed(
+                visit, partial(teller.check, self._ledger, self._office, code)
+            )
+        except TooManyGuesses as refusal:
+            visit.say(str(refusal), tone=Tone.URGENT)
         except UnknownTicket as unknown:
             self._misses += 1
             self._last_miss_at = now
@@ -79,7 +111,7 @@ class Checker:
 
 
 def _announce(visit: Visit, verdict: Verdict, now: datetime) -> None:
-    if not verdict.owed or verdict.has_lapsed(now):
+    if not (verdict.owed and verdict.prize) or verdict.has_lapsed(now):
         visit.say(*verdict_lines(verdict, now))
         return
     visit.celebrate(art.as_banner(verdict.owed, verdict.terms.currency))

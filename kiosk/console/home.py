@@ -18,6 +18,7 @@ from kiosk.errors import ASK_STAFF, KioskError
 from kiosk.ledger.cash.refunds import Refund
 from kiosk.ledger.pin import PinRefused
 from kiosk.ledger.store import Ledger
+from kiosk.link.line import OfficeLine
 from kiosk.lottery.codes import CODE_LENGTH, code_in_scan, without_separators
 from kiosk.selling.seller import Seller
 from kiosk.text import whole_number
@@ -36,6 +37,7 @@ class Home:
         visit: Visit,
         seller: Seller,
         ledger: Ledger,
+        office: OfficeLine,
         games: list[Game],
         roll: Roll,
         name: str,
@@ -48,9 +50,10 @@ class Home:
         self._games = {game.key: game for game in games}
         self._roll = roll
         self._cashier = cashier
-        self._checker = Checker(ledger, cashier.redeem if cashier else self._send_to_staff)
+        self._checker = Checker(ledger, office, cashier.redeem if cashier else self._send_to_staff)
         self._staff_menu = StaffMenu(
-            Desk(visit, seller, ledger), lambda: cashier.till.status.for_staff if cashier else None
+            Desk(visit, seller, ledger, office),
+            lambda: cashier.till.status.for_staff if cashier else None,
         )
         self._is_paying = True  # rather than in a game, or in the staff menu
         self._pin_may_follow = False  # staff who were turned away may type it here, unawares

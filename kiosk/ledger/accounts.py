@@ -17,6 +17,7 @@ class Account(StrEnum):
     CREDIT = "credit"
     SPENT = "spent"  # on tickets that are not void
     OWED = "owed"  # on refunds of cash
+    REFUNDABLE = "refundable"  # at an office: for tickets that take no part
     HANDED_BACK = "handed_back"
     PRIZE_FUND = "prize_fund"  # where prizes come from, so likewise below zero
     PRIZES_PAID = "prizes_paid"

@@ -16,15 +16,15 @@ _PAGES_AT_A_TIME = 1024
 
 def back_up(ledger: Ledger, target: Path) -> None:
     """A ledger of an older format is copied as it is."""
-    source = ledger.paths.database
-    if not ledger.is_older_format() and not ledger.paths.exists():
+    source = ledger.name
+    if not ledger.is_older_format() and not ledger.exists():
         raise Refused(f"There is no ledger at {source} yet.")
     if os.path.lexists(target):
         raise Refused(f"{target} already exists, and a backup replaces nothing. Name a new file.")
     with faults_explained(source):
         try:
             with appearing_whole(target) as draft:
-                copy_database(source, draft)
+                ledger.copy_into(draft)
         except (OSError, sqlite3.OperationalError) as error:
             why = getattr(error, "strerror", error)
             raise Refused(f"Can't write the backup {target}: {why}.") from error

@@ -4,9 +4,10 @@ A machine with no battery clock wakes at the time when it was switched off, whic
 With a schedule, that would sell tickets for a draw that is over.
 """
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
+from kiosk.ledger.joined.events import Hold
 from kiosk.ledger.terminal import TerminalState
 from kiosk.lottery.schedule import is_plainly_unset
 
@@ -25,6 +26,9 @@ class Clock(Protocol):
 
     def now(self) -> datetime: ...
 
+    def uptime(self) -> float:
+        """In seconds. Setting the clock doesn't change it."""
+
     def booted_at(self) -> float:
         """As a Unix time, so that it changes only when the clock is set."""
 
@@ -33,9 +37,20 @@ class Clock(Protocol):
     def is_synchronised(self) -> bool: ...
 
 
+def keeps_office_time(state: TerminalState, clock: Clock) -> bool:
+    return state.office_boot is not None and state.office_boot == clock.boot
+
+
 def time_now(state: TerminalState, clock: Clock) -> datetime:
-    """With staff's correction, until the machine restarts or its own clock is put right."""
+    """The office's, if it has been heard since the machine started.
+
+    Else with staff's correction, until the machine restarts or its own clock is put right.
+    """
     now = clock.now().replace(microsecond=0)
+    if keeps_office_time(state, clock):
+        return datetime.fromtimestamp(
+            int(state.office_booted_at + clock.uptime()), UTC
+        ).astimezone()
     if (
         state.clock_correction
         and state.clock_boot == clock.boot
@@ -53,6 +68,8 @@ def is_behind(state: TerminalState, unix_time: float) -> bool:
 def reason_to_believe(state: TerminalState, clock: Clock, now: datetime) -> str | None:
     if is_plainly_unset(now):
         return None
+    if keeps_office_time(state, clock):
+        return None if state.office_hold is Hold.CLOCK else "from the office"
     if clock.is_synchronised():
         return "synchronised"
     if not is_behind(state, now.timestamp()):

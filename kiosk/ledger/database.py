@@ -8,12 +8,13 @@ from importlib.resources import files
 from pathlib import Path
 
 from kiosk.ledger import journal
-from kiosk.ledger.books import Books
+from kiosk.ledger.books import Books, Database
 from kiosk.ledger.faults import LedgerProblem, Problem, faults_explained
 from kiosk.ledger.paths import BUSY_SECONDS
 
 FORMAT = 2
 APPLICATION_ID = 0x4C4F544B  # "LOTK"
+TABLE_FILES = ("schema.sql", "office/schema.sql")
 _WAL_KEPT_BYTES = 4_500_000  # a little over its usual size, to which it shrinks after a long read
 _BULK_CACHE = "PRAGMA cache_size = -16000"  # KB
 
@@ -54,8 +55,18 @@ def is_backup(database: sqlite3.Connection) -> bool:
     return bool(database.execute("PRAGMA journal_mode").fetchone() != ("wal",))
 
 
-def looks_sound(database: sqlite3.Connection) -> bool:
+def looks_sound(database: Database) -> bool:
     return bool(database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+
+
+def statements_in(*names: str) -> Iterator[str]:
+    statement = ""
+    for name in names:
+        for line in files("kiosk.ledger").joinpath(name).read_text().splitlines(True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                yield statement
+                statement = ""
 
 
 def lay_out(database: sqlite3.Connection, lines: Iterable[str]) -> None:
@@ -63,12 +74,8 @@ def lay_out(database: sqlite3.Connection, lines: Iterable[str]) -> None:
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {FORMAT}")
     database.execute(_BULK_CACHE)
-    statement = ""  # one at a time, since `executescript` would commit
-    for line in files("kiosk.ledger").joinpath("schema.sql").read_text().splitlines(True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            database.execute(statement)
-            statement = ""
+    for statement in statements_in(*TABLE_FILES, "guards.sql"):  # `executescript` would commit
+        database.execute(statement)
     journal.append(database, lines)
 
 

@@ -11,7 +11,9 @@ from kiosk.errors import Refused
 from kiosk.ledger import prints, timekeeping
 from kiosk.ledger.books import Books
 from kiosk.ledger.events import DrawingClosed
+from kiosk.ledger.office import parts
 from kiosk.ledger.store import KIOSK, Ledger
+from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.tickets import Ticket, unconfirmed_tickets
 from kiosk.lottery import seal
 from kiosk.lottery.terms import Terms
@@ -34,6 +36,17 @@ class Drawing:
     voids: int
     sales: int  # what the valid tickets cost
     seal: str | None
+    is_shared: bool  # between an office's terminals. Its figures are then the whole lottery's
+    is_shut: bool
+    is_in_doubt: bool
+    postponed_to: datetime | None
+
+    @property
+    def draw_at(self) -> datetime | None:
+        return self.postponed_to or self.terms.draw_at
+
+    def is_on_sale(self, now: datetime) -> bool:
+        return not (self.seal or self.is_shut or self.terms.is_past_cutoff(now))
 
     @property
     def valid_tickets(self) -> int:
@@ -50,71 +63,104 @@ class UnconfirmedTickets(Refused):
 
 def _select(books: Books, clause: str, *values: object) -> list[Drawing]:
     def drawing(number: int, text: str, opened: str, closed: str | None, *rest: Any) -> Drawing:
-        terms = Terms.from_json(text)
-        day = (terms.draw_at or datetime.fromisoformat(closed or opened)).date()
-        return Drawing(number, terms, day, opened, closed, *rest)
+        terms, (*others, until) = Terms.from_json(text), rest
+        others.append(postponed_to := datetime.fromisoformat(until) if until else None)
+        day = (postponed_to or terms.draw_at or datetime.fromisoformat(closed or opened)).date()
+        return Drawing(number, terms, day, opened, closed, *others)
 
-    columns = "id, terms, opened_at, closed_at, digest, tickets, voids, sales, seal"
-    return books.select(drawing, f"SELECT {columns} FROM drawings {clause}", *values)
+    query = f"""SELECT id, terms, opened_at, closed_at, digest, tickets, voids, sales, seal,
+        is_shared, is_shut, is_in_doubt, postponed_to FROM drawings {clause}"""
+    return books.select(drawing, query, *values)
 
 
 def every_drawing(books: Books) -> list[Drawing]:
-    return _select(books, "ORDER BY id")
+    return _select(books, "ORDER BY id > 0, abs(id)")
 
 
 def latest_drawings(books: Books, count: int) -> list[Drawing]:
-    return _select(books, "ORDER BY id DESC LIMIT ?", count)
+    return _select(books, "WHERE id > 0 ORDER BY id DESC LIMIT ?", count)
+
+
+def drawings_from(books: Books, first: int) -> list[Drawing]:
+    return _select(books, "WHERE id >= ? ORDER BY id", first)
+
+
+def unsealed_drawings(books: Books) -> list[Drawing]:
+    return _select(books, "WHERE seal IS NULL ORDER BY id")
 
 
 def drawn_drawings(books: Books, count: int | None = None) -> list[Drawing]:
     """Those that have a result, newest first."""
-    clause = "WHERE id IN (SELECT drawing FROM results) ORDER BY id DESC LIMIT ?"
+    clause = "WHERE id IN (SELECT drawing FROM results) ORDER BY id < 0, abs(id) DESC LIMIT ?"
     return _select(books, clause, count or _ANY)
 
 
 def undrawn_drawings(books: Books) -> list[Drawing]:
     """Those that are closed and need a result, oldest first."""
     clause = "seal IS NOT NULL AND tickets > voids AND id NOT IN (SELECT drawing FROM results)"
-    return _select(books, f"WHERE {clause} ORDER BY id")
+    return _select(books, f"WHERE {clause} ORDER BY id > 0, abs(id)")
 
 
 def last_with_tickets(books: Books, before: int | None = None) -> Drawing | None:
-    clause = "WHERE id < ? AND tickets > voids ORDER BY id DESC LIMIT 1"
-    return next(iter(_select(books, clause, before or _ANY)), None)
+    """Drawings from before a terminal joined are below zero, and have no bearing on the rest."""
+    return _nearest_with_tickets(books, before or _ANY, 0)
 
 
 def first_with_tickets(books: Books, after: int) -> Drawing | None:
-    clause = "WHERE id > ? AND tickets > voids ORDER BY id LIMIT 1"
-    return next(iter(_select(books, clause, after)), None)
+    return _nearest_with_tickets(books, after, _ANY if after > 0 else -_ANY)
+
+
+def _nearest_with_tickets(books: Books, start: int, towards: int) -> Drawing | None:
+    order = "ASC" if towards > start else "DESC"
+    clause = f"WHERE id > ? AND id < ? AND tickets > voids ORDER BY id {order} LIMIT 1"
+    return next(iter(_select(books, clause, *sorted((start, towards)))), None)
 
 
 def last_drawing_number(books: Books) -> int:
-    return int(books.row("SELECT coalesce(max(id), 0) FROM drawings")[0])
+    return max(int(books.row("SELECT coalesce(max(id), 0) FROM drawings")[0]), 0)
+
+
+def drawing_if_any(books: Books, drawing: int) -> Drawing | None:
+    return next(iter(_select(books, "WHERE id = ?", drawing)), None)
 
 
 def find_drawing(books: Books, drawing: int) -> Drawing:
-    if found := _select(books, "WHERE id = ?", drawing):
-        return found[0]
+    if found := drawing_if_any(books, drawing):
+        return found
     raise Refused(f"There is no drawing {drawing}. `kiosk report` lists them.")
 
 
 def closed_drawing(books: Books, drawing_id: int) -> Drawing:
     drawing = find_drawing(books, drawing_id)
-    if not drawing.seal:
+    if drawing.seal:
+        return drawing
+    if not drawing.is_shared:
         raise Refused(
             f"Drawing {drawing.id} is still open. Close it first, in the staff menu or with "
             "`kiosk close`."
         )
-    return drawing
+    if drawing.is_shut and (missing := parts.waiting_for(books, drawing.id)):
+        raise Refused(parts.waiting_words(books, drawing.id, missing))
+    raise Refused(f"Drawing {drawing.id} is not sealed yet. `kiosk office close` sees to that.")
 
 
 def open_drawing(books: Books) -> Drawing | None:
-    return next((drawing for drawing in latest_drawings(books, 1) if not drawing.seal), None)
+    """One that is this kiosk's own."""
+    return next((d for d in latest_drawings(books, 1) if not (d.seal or d.is_shared)), None)
+
+
+def require_own_lottery(books: Books) -> None:
+    if terminal_state(books).member:
+        raise Refused(
+            "This terminal has joined an office, and only the office closes a drawing or records "
+            "a result."
+        )
 
 
 def require_open_drawing(books: Books) -> Drawing:
     if drawing := open_drawing(books):
         return drawing
+    require_own_lottery(books)
     last = last_drawing_number(books)
     again = f" `kiosk seal {last}` gives the last one's seal." if last else ""
     raise Refused(f"No drawing is open. The next sale opens one.{again}")

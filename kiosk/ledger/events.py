@@ -1,27 +1,17 @@
-"""Every kind of event. These shapes are the stored format, in the journal and in the mirror."""
+"""An event, and a kiosk's kinds of it. These shapes are the stored format."""
 
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from kiosk.ledger.accounts import Account, Transfer
+from kiosk.ledger.facts import Change, Count, Fact, Hex, Strict, TermsJson, Time
+from kiosk.ledger.joined.events import JoinedEvent, PrizeHandedOver
+from kiosk.ledger.office.events import OfficeEvent, Received, StrayRefunded
 from kiosk.ledger.states import State
-from kiosk.lottery.terms import Terms
 
-_LARGEST = 10**18  # a database's integers have 64 bits
-
-
-def _readable_terms(text: str) -> str:
-    Terms.from_json(text)
-    return text
-
-
-Count = Annotated[int, Field(ge=0, le=_LARGEST)]
-Change = Annotated[int, Field(ge=-_LARGEST, le=_LARGEST)]
 Medium = Literal["coins", "notes"]
-Hex = Annotated[str, Field(pattern="^([0-9a-f]{2}){1,32}$")]
-Time = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[+-][\d:]{5,8}$")]
 
 
 class Tender(StrEnum):
@@ -64,24 +54,12 @@ class Flaw(StrEnum):
     CREDIT = "credit"
 
 
-class Strict(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, strict=True, extra="forbid", str_max_length=10_000, defer_build=True
-    )
-
-
-class Fact(Strict):
-    """An event's body: what happened."""
-
-    def transfers(self) -> list[Transfer]:
-        return []
-
-
 class LedgerCreated(Fact):
     kind: Literal["created"] = "created"
     format: Count
     salt: Hex  # for hashing codes
     hash_cost: Count  # scrypt's N
+    is_office: bool = False
 
 
 class LedgerUpgraded(Fact):
@@ -108,7 +86,7 @@ class LedgerRestored(Fact):
 class DrawingOpened(Fact):
     kind: Literal["opened"] = "opened"
     drawing: Count
-    terms: Annotated[str, AfterValidator(_readable_terms)]  # JSON, exactly as it is sealed
+    terms: TermsJson
 
 
 class TicketIssued(Fact):
@@ -162,25 +140,27 @@ class DrawingClosed(Fact):
 
 class ResultRecorded(Fact):
     kind: Literal["result"] = "result"
-    drawing: Count
+    drawing: Change
     revision: Count  # from 1. A later one is a correction, and has a reason
     numbers: list[Count]
     bonus: Count | None = None
     tally: list[Count]  # valid rows by count of matches, so that a check needn't count them
-    bonus_tally: list[Count] = []  # those of them that hold the bonus ball
-    rolled_in: dict[str, Count] = {}  # by tier. A later correction elsewhere can't change it
+    bonus_tally: list[Count] = Field(default=[])  # those of them that hold the bonus ball
+    rolled_in: dict[str, Count] = Field(default={})  # by tier. No later correction changes it
     reason: str | None
+    heard_as_of: Time | None = None  # at a terminal: when its office recorded this
 
 
 class PrizePaid(Fact):
     kind: Literal["paid"] = "paid"
     payment: Hex
     number: Count
-    drawing: Count  # with `revision`, the result that it was paid under
+    drawing: Change  # with `revision`, the result that it was paid under
     revision: Count
     cents: Count
     by_number: bool = False  # not on its code
     reason: str | None  # needed for that, and for a prize that had lapsed
+    member: Count | None = None  # at an office: the terminal that paid it
 
     def transfers(self) -> list[Transfer]:
         return [Transfer(Account.PRIZE_FUND, Account.PRIZES_PAID, self.cents)]
@@ -325,7 +305,22 @@ Body = (
     | PinSet
     | PinTried
     | PinAccepted
+    | JoinedEvent
+    | OfficeEvent
 )
+
+
+_BUSINESS = (
+    *(TicketIssued, TicketVoided, CreditChanged, DrawingClosed, PrizePaid, PrizeHandedOver),
+    *(CashTaken, BoxEmptied, RefundIssued, RefundSettled, Received, StrayRefunded),
+)
+
+
+def is_business(body: Body) -> bool:
+    """Whether it sells, pays or settles anything, and so can't be done without."""
+    return isinstance(body, _BUSINESS) or (
+        isinstance(body, ResultRecorded) and not body.heard_as_of
+    )
 
 
 class Event(Strict):

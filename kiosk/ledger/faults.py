@@ -34,6 +34,7 @@ class Problem(Enum):
     READ_ONLY = ("is read-only", "Check the disk and the file's permissions.")
     FORBIDDEN = ("can't be opened", "Check state_dir and its permissions, or use sudo.")
     LOCKED = ("is locked by another program", "Wait for that program, or end it.")
+    UNREACHABLE = ("can't be used", "Check that PostgreSQL is running, and office.database.")
     DISK_FAULT = ("can't be read or written", "Check that the disk is sound and has space.")
 
     def __init__(self, words: str, remedy: str) -> None:

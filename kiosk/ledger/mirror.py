@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from kiosk.files import open_private
-from kiosk.ledger import journal
+from kiosk.ledger import chain, journal
 from kiosk.ledger.books import Books
 
 _TAIL_BYTES = 65_536  # longer than any line
@@ -53,7 +53,7 @@ class Mirror:
                 file.truncate(end)
                 file.seek(end)
                 file.write(ending)
-            place = journal.place_of(line)
+            place = chain.place_of(line)
             later = journal.lines_after(books, place.seq if place else 0)
             file.writelines(f"{each}\n".encode() for each in later)
 
@@ -64,8 +64,8 @@ class Mirror:
         shared = ""
         for ours, theirs in zip_longest(journal.lines_after(books, 0), self.lines(), fillvalue=""):
             if ours != theirs:
-                place, previous = journal.place_of(theirs), journal.place_of(shared)
-                return bool(place and previous and journal.follows(theirs, place, previous))
+                place, previous = chain.place_of(theirs), chain.place_of(shared)
+                return bool(place and previous and chain.follows(theirs, place, previous))
             shared = ours
         return False
 
@@ -95,7 +95,7 @@ def _last_event(file: BinaryIO) -> tuple[str, int]:
     end = len(tail)
     while end > 0:
         before = tail.rfind(b"\n", 0, end)
-        if journal.place_of(line := _text(tail[before + 1 : end])):
+        if chain.place_of(line := _text(tail[before + 1 : end])):
             return line, start + end
         end = before
     if start:  # too much to be a torn write

@@ -29,8 +29,8 @@ def billboard_for(books: Books, offer: Offer) -> Billboard:
 def awaited_drawing(books: Books) -> Drawing | None:
     """The latest that has closed, if it has no result yet."""
     with books.reading():
-        on_sale = drawings.open_drawing(books)
-        last = drawings.last_with_tickets(books, before=on_sale.id if on_sale else None)
+        unsealed = drawings.unsealed_drawings(books)
+        last = drawings.last_with_tickets(books, before=unsealed[0].id if unsealed else None)
         return last if last and not standing_result(books, last) else None
 
 

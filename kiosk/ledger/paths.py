@@ -16,6 +16,7 @@ BUSY_SECONDS = 5
 class LedgerPaths:
     database: Path
     copy_folder: Path | None = None
+    is_office: bool = False
 
     def beside(self, suffix: str) -> Path:
         return self.database.with_suffix(suffix)
@@ -36,6 +37,11 @@ class LedgerPaths:
     @property
     def socket(self) -> Path:
         return self.beside(".sock")
+
+    @property
+    def key(self) -> Path:
+        """A joined terminal's credential, or an office's TLS key. No backup or mirror holds it."""
+        return self.beside(".key")
 
     def printer_lock(self) -> FileLock:
         """Held by the printer's owner. Release 1 holds it too, and knows no other."""

@@ -6,6 +6,7 @@ from kiosk.errors import Refused
 from kiosk.ledger import drawings, prints
 from kiosk.ledger.books import Books
 from kiosk.ledger.events import SalesPaused, SalesResumed
+from kiosk.ledger.joined.events import Hold
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 
@@ -13,9 +14,43 @@ log = logging.getLogger(__name__)
 
 DRAWINGS_SKIPPED = 1000  # more than any lost stretch of the books is likely to have used
 
+_AWAITS_OFFICE = (
+    "The ledger was restored without its last records, so sales wait until the office has given "
+    "back what it has. `kiosk sync` calls it."
+)
+_NEW_TOKEN = "To sell here again, get a new token from the office, and run `kiosk join`."
+_HOLDS = {
+    Hold.PAUSED: ("The office has paused sales.", "The office has paused them"),
+    Hold.CLOCK: ("The office's clock may be wrong, so sales wait. See to it there.", ""),
+    Hold.CLONED: (
+        "The office has two different records from this terminal, as when its disk is copied, or "
+        f"an old one is put back. {_NEW_TOKEN}",
+        "",
+    ),
+    Hold.SHUT_OUT: (f"The office has shut this terminal out. {_NEW_TOKEN}", ""),
+}
+
+
+def require_not_frozen(books: Books) -> None:
+    if terminal_state(books).is_frozen:
+        raise Refused(
+            "The office was restored, so payments, results and joining wait until a manager has "
+            "looked it over and run `kiosk office resume`."
+        )
+
+
+def require_not_stopped(books: Books) -> None:
+    """By the office, for good."""
+    if (hold := terminal_state(books).office_hold) in (Hold.CLONED, Hold.SHUT_OUT):
+        raise Refused(*_HOLDS[hold])
+
 
 def require_not_paused(books: Books) -> None:
     state = terminal_state(books)
+    if state.member and state.drawing_unsure:
+        raise Refused(_AWAITS_OFFICE, "The office can't be reached")
+    if state.office_hold:
+        raise Refused(*_HOLDS[state.office_hold])
     if state.drawing_unsure:
         raise Refused(
             f"Sales are paused, as the ledger was restored without its records from after "
@@ -43,9 +78,14 @@ def pause(ledger: Ledger, actor: str) -> None:
 
 def resume(ledger: Ledger, actor: str, drawing: int | None = None) -> int | None:
     """Gives the number that sales go on under, if one was named or had to be chosen."""
+    is_joined = terminal_state(ledger).member
+    if is_joined and drawing is not None:
+        raise Refused("The office numbers the drawings. Leave out --drawing.")
     if drawing is None:
         with ledger.writing():
             if terminal_state(ledger).drawing_unsure:
+                if is_joined:
+                    raise Refused(_AWAITS_OFFICE)
                 drawing = _unused_number(ledger)
             else:
                 ledger.record(SalesResumed(), actor)

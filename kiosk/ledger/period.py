@@ -39,7 +39,16 @@ class Period:
     @property
     def undrawn(self) -> int:
         """The sales of drawings that have no result yet."""
-        return sum(report.drawing.sales for report in self.reports if report.left is None)
+        return sum(
+            report.drawing.sales
+            for report in self.reports
+            if report.left is None and not report.is_part
+        )
+
+    @property
+    def sold_for_office(self) -> int:
+        """The sales of a joined terminal, whose prizes are in the office's books."""
+        return sum(report.drawing.sales for report in self.reports if report.is_part)
 
     @property
     def refunded(self) -> int:
@@ -86,7 +95,7 @@ class Period:
     @property
     def left_share(self) -> int | None:
         """Of the drawn sales, in hundredths of a percent, rounded down."""
-        drawn = self.sales - self.undrawn
+        drawn = self.sales - self.undrawn - self.sold_for_office
         return self.left * WHOLE // drawn if drawn else None
 
     @property

@@ -21,7 +21,7 @@ def under_way(books: Books) -> list[int | None]:
     with books.reading():
         last = terminal_state(books)
         is_slip = last.print_state is State.PRINTING and last.print_number is None
-        query = "SELECT number FROM tickets WHERE print_state = 'printing' ORDER BY seq"
+        query = "SELECT number FROM tickets WHERE print_state = 'printing' ORDER BY id"
         return [*books.select(int, query), *([None] if is_slip else [])]
 
 

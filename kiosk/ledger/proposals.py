@@ -8,6 +8,7 @@ from kiosk.ledger import drawings, tickets
 from kiosk.ledger.books import Books
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.events import ResultRecorded
+from kiosk.ledger.pausing import require_not_frozen
 from kiosk.ledger.report import Settlement, settlement_of
 from kiosk.ledger.requests import checked_reason
 from kiosk.ledger.results import Result, rollover_into, standing_result
@@ -37,8 +38,11 @@ class Proposal:
 def ready_for_result(ledger: Ledger, drawing_id: int) -> Drawing:
     with ledger.reading():
         drawing = drawings.find_drawing(ledger, drawing_id)
+        if drawing.is_shared:
+            drawings.require_own_lottery(ledger)
+            require_not_frozen(ledger)
         standing = standing_result(ledger, drawing)
-        if not standing and (draw_at := drawing.terms.draw_at) and ledger.now() < draw_at:
+        if not standing and (draw_at := drawing.draw_at) and ledger.now() < draw_at:
             raise Refused(
                 f"Drawing {drawing.id} is drawn on {day_and_time(draw_at, year=True)}, and can "
                 "have no result before that."
@@ -72,6 +76,7 @@ def tally_of(books: Books, drawing: Drawing, balls: Balls) -> Tally:
 def record_result(ledger: Ledger, proposal: Proposal, actor: str) -> None:
     drawing, payout = proposal.drawing, proposal.payout
     with ledger.writing():
+        require_not_frozen(ledger)
         standing = standing_result(ledger, drawing)
         if standing != proposal.replaces:
             raise Refused(f"Someone else has just recorded a result for drawing {drawing.id}.")
@@ -97,6 +102,9 @@ def _rollover_for(books: Books, drawing: Drawing, standing: Result | None) -> Ro
         return standing.payout.rolled_in
     if not drawing.valid_tickets:  # the next drawing takes it from the one before this
         return {}
+    for earlier in drawings.unsealed_drawings(books):  # its tickets may be still to come
+        if 0 < earlier.id < drawing.id and earlier.terms.rolls_over:
+            raise Refused(f"Drawing {earlier.id} needs its seal first, as its pots roll over.")
     if (rollover := rollover_into(books, drawing.id)) is None:
         previous = drawings.last_with_tickets(books, before=drawing.id)
         raise Refused(

@@ -6,7 +6,7 @@ sales + rollover in = prizes due - lapsed + overpaid + rollover out + left
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from kiosk.ledger import tickets
@@ -15,6 +15,7 @@ from kiosk.ledger.drawings import Drawing, find_drawing
 from kiosk.ledger.events import Tender
 from kiosk.ledger.results import Result, results_of, rollover_into, rollover_taken_from
 from kiosk.ledger.states import State
+from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.prizes import Payout
 
 
@@ -42,6 +43,15 @@ class Settlement:
 
 
 @dataclass(frozen=True)
+class Strays:
+    """Tickets that reached an office but take no part, and are not void."""
+
+    tickets: int = 0
+    cents: int = 0
+    refunded: int = 0
+
+
+@dataclass(frozen=True)
 class Report:
     drawing: Drawing
     states: Counter[State]
@@ -52,6 +62,8 @@ class Report:
     settlement: Settlement | None
     lapsed: int
     rollover_in: int | None  # None while an earlier drawing waits for its result
+    is_part: bool = False  # a terminal's share. Its prizes are the office's to account for
+    strays: Strays = field(default_factory=Strays)
 
     @property
     def issued(self) -> int:
@@ -89,15 +101,27 @@ def report_on(books: Books, drawing_id: int, now: datetime) -> Report:
         states: Counter[State] = Counter()
         refunds: Counter[str | None] = Counter()
         valid_rows = 0
-        for state, refund, count, rows, cents in books.rows(
+        for name, refund, count, rows, cents in books.rows(
             f"""SELECT {tickets.STATE} AS state, refund, count(*), sum(number - seed * 10),
             sum(cents) FROM tickets WHERE drawing = ? GROUP BY state, refund""",
             drawing.id,
         ):
-            states[State(state)] += count
+            states[State(name)] += count
             refunds[refund] += cents
             valid_rows += 0 if refund else rows
-        results = results_of(books, drawing)
+        results, state = results_of(books, drawing), terminal_state(books)
+        if drawing.is_shared and not state.is_office:
+            own = replace(
+                drawing, tickets=states.total(), voids=states[State.VOID], sales=refunds[None]
+            )
+            voids = refunds[Tender.MONEY], refunds[Tender.CREDIT]
+            return Report(own, states, valid_rows, *voids, results, None, 0, None, is_part=True)
+        (strays,) = books.select(
+            Strays,
+            """SELECT count(*), coalesce(sum(cents), 0), coalesce(sum(paid), 0) FROM strays
+            WHERE drawing = ? AND void_reason IS NULL""",
+            drawing.id,
+        )
         settlement = settlement_of(books, drawing, results[-1].payout) if results else None
         is_drawn = results and drawing.valid_tickets
         rolled_in = results[-1].payout.rolled_in if is_drawn else rollover_into(books, drawing.id)
@@ -111,6 +135,7 @@ def report_on(books: Books, drawing_id: int, now: datetime) -> Report:
         settlement=settlement,
         lapsed=settlement.unpaid if settlement and results[-1].has_lapsed(now) else 0,
         rollover_in=None if rolled_in is None else sum(rolled_in.values()),
+        strays=strays,
     )
 
 

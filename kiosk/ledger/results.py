@@ -1,6 +1,6 @@
 """Looking up results, and the rollover that each passes on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from pydantic import TypeAdapter
@@ -44,7 +44,9 @@ def results_of(books: Books, drawing: Drawing) -> list[Result]:
             balls = Balls(frozenset(_parse_numbers(numbers)), bonus)
             counts = Tally(_parse_numbers(tally), _parse_numbers(bonus_tally))
             payout = Payout(drawing.terms, balls, counts, drawing.sales, _parse_rollover(rolled_in))
-            last_day = drawing.terms.last_day_to_claim(datetime.fromisoformat(at))
+            last_day = replace(drawing.terms, draw_at=drawing.draw_at).last_day_to_claim(
+                datetime.fromisoformat(at)
+            )
             found.append(Result(revision, payout, reason, seq, at, last_day))
     return found
 
@@ -57,6 +59,10 @@ def rollover_into(books: Books, drawing_id: int) -> Rollover | None:
     """None while the drawing before has no result. One with no valid tickets is passed over."""
     with books.reading():
         previous = drawings.last_with_tickets(books, before=drawing_id)
+        for unsealed in drawings.unsealed_drawings(books):  # its tickets may be still to come
+            is_between = (previous.id if previous else 0) < unsealed.id < drawing_id
+            if is_between and unsealed.is_shared and unsealed.terms.rolls_over:
+                return None
         if not previous or not previous.terms.rolls_over:
             return {}
         result = standing_result(books, previous)

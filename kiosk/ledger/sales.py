@@ -2,13 +2,17 @@
 
 import logging
 from dataclasses import dataclass, field
+from random import Random
 
 from kiosk.errors import Refused
 from kiosk.ledger import credit, drawings, offers, pausing, prints, tickets, timekeeping
-from kiosk.ledger.events import Hex, Tender, TicketIssued, TicketVoided
+from kiosk.ledger.events import Tender, TicketIssued, TicketVoided
+from kiosk.ledger.facts import Hex
+from kiosk.ledger.joined.membership import seed_in_lanes
 from kiosk.ledger.requests import checked_reason, new_id
 from kiosk.ledger.states import NEXT_STATES, State
 from kiosk.ledger.store import Ledger
+from kiosk.ledger.terminal import terminal_state
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery import seal
 from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED, rows_of, ticket_number
@@ -28,10 +32,21 @@ class Order:
 
 
 def issue(
-    ledger: Ledger, order: Order, seed: int, code_hash: bytes, terminal: str, demo: bool
+    ledger: Ledger,
+    order: Order,
+    seed: int,
+    code_hash: bytes,
+    terminal: str,
+    demo: bool,
+    member: int | None = None,
 ) -> tuple[Ticket, Terms]:
-    """One commit holds the ticket, its `printing` state, its part of the seal and its money."""
+    """One commit holds the ticket, its `printing` state, its part of the seal and its money.
+
+    `member` is what the terminal was when the code was hashed, since joining changes the salt.
+    """
     with ledger.writing():
+        if terminal_state(ledger).member != member:
+            raise Refused("This terminal has just joined its office. Order again.", "Order again")
         pausing.require_not_paused(ledger)
         offer = offers.open_for_sale(ledger, order.terms, demo, order.actor)
         terms = offer.terms
@@ -40,7 +55,8 @@ def issue(
             raise Refused(f"{words}, with the new drawing.", words)
         if order.on_credit:
             credit.require_credit_for(ledger, order.draws, terms)
-        number = ticket_number(_unused_seed(ledger, seed), order.draws)
+        seed = seed_in_lanes(ledger, Random(seed)) if member else _unused_seed(ledger, seed)
+        number = ticket_number(seed, order.draws)
         issued = TicketIssued(
             order=order.id,
             number=number,
@@ -81,7 +97,9 @@ def _require_voidable(ledger: Ledger, number: int) -> Ticket:
         why = "already void" if ticket.state is State.VOID else "still printing"
         raise Refused(f"Ticket {number} is {why}.")
     drawing = drawings.find_drawing(ledger, ticket.drawing)
-    if drawing.seal or drawing.terms.is_past_cutoff(ledger.now()):
+    state = terminal_state(ledger)
+    is_own_part_open = ticket.member == state.member and drawing.id >= state.lowest_next_drawing
+    if not drawing.is_on_sale(ledger.now()) or (drawing.is_shared and not is_own_part_open):
         raise Refused(f"Ticket {number} can't be voided: drawing {ticket.drawing} is closed.")
     if drawing.terms.draw_at:
         timekeeping.require_believable(ledger)

@@ -1,39 +1,55 @@
 -- Ledger format 2. Times are ISO 8601 with an offset, and amounts are whole cents.
+-- PostgreSQL takes these tables too, with its own names for the types.
 
 -- The journal. Every other table is what its events add up to.
 CREATE TABLE events (
     seq INTEGER PRIMARY KEY,
     line TEXT NOT NULL  -- JSON, as in the mirror
 ) STRICT;
-CREATE TRIGGER events_are_never_changed BEFORE UPDATE ON events
-BEGIN SELECT RAISE(ABORT, 'an event is never changed'); END;
-CREATE TRIGGER events_are_never_removed BEFORE DELETE ON events
-BEGIN SELECT RAISE(ABORT, 'an event is never removed'); END;
--- This also stops REPLACE, which removes a row without firing the trigger above.
-CREATE TRIGGER events_are_added_in_turn BEFORE INSERT ON events
-WHEN new.seq != coalesce((SELECT max(seq) FROM events), 0) + 1
-BEGIN SELECT RAISE(ABORT, 'an event is only added at the end'); END;
 
 CREATE TABLE drawings (
     id INTEGER PRIMARY KEY,
     terms TEXT NOT NULL,  -- JSON
     opened_at TEXT NOT NULL,
-    digest BLOB NOT NULL,  -- the seal so far, over these tickets and voids
+    digest BLOB NOT NULL,  -- the seal so far, over these tickets and voids. If shared, its start
     tickets INTEGER NOT NULL DEFAULT 0,
     voids INTEGER NOT NULL DEFAULT 0,
     sales INTEGER NOT NULL DEFAULT 0,  -- what the valid tickets cost
     closed_at TEXT,
-    seal TEXT
+    seal TEXT,
+    is_shared INTEGER NOT NULL,  -- between an office's terminals
+    is_shut INTEGER NOT NULL DEFAULT 0,
+    is_in_doubt INTEGER NOT NULL DEFAULT 0,
+    postponed_to TEXT,
+    changed_seq INTEGER NOT NULL DEFAULT 0  -- by anything but a ticket
+) STRICT;
+CREATE INDEX unsealed_drawings ON drawings (id) WHERE seal IS NULL;
+CREATE INDEX drawings_by_change ON drawings (changed_seq);
+
+-- One terminal's share of a shared drawing.
+CREATE TABLE parts (
+    drawing INTEGER NOT NULL,
+    member INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    tickets INTEGER NOT NULL,
+    voids INTEGER NOT NULL,
+    sales INTEGER NOT NULL,
+    counted_to INTEGER NOT NULL,  -- its last ticket's seq
+    is_sealed INTEGER NOT NULL DEFAULT 0,
+    excuse TEXT,
+    PRIMARY KEY (drawing, member)
 ) STRICT;
 
 CREATE TABLE tickets (
-    seq INTEGER PRIMARY KEY,  -- of the event that issued it
+    id INTEGER PRIMARY KEY,
+    member INTEGER,  -- that sold it, if its drawing is shared
+    seq INTEGER NOT NULL,  -- of the event that issued it, in its terminal's journal
     number INTEGER NOT NULL,
     seed INTEGER NOT NULL UNIQUE,
     order_id TEXT UNIQUE,
     drawing INTEGER NOT NULL,
     rows TEXT NOT NULL,  -- JSON
-    code_hash BLOB NOT NULL UNIQUE,
+    code_hash BLOB NOT NULL,  -- among millions, two may be the same
     terminal TEXT NOT NULL,
     issued_at TEXT NOT NULL,
     cents INTEGER NOT NULL,
@@ -42,12 +58,14 @@ CREATE TABLE tickets (
     void_reason TEXT,  -- set when it is void
     refund TEXT,
     paid INTEGER,  -- all its payments together
-    paid_at TEXT
+    paid_at TEXT,
+    ruling TEXT
 ) STRICT;
-CREATE INDEX tickets_by_drawing ON tickets (drawing);
-CREATE INDEX printing_tickets ON tickets (seq) WHERE print_state = 'printing';
-CREATE INDEX interrupted_tickets ON tickets (seq) WHERE interruption IS NOT NULL;
-CREATE INDEX paid_tickets ON tickets (drawing) WHERE paid IS NOT NULL;
+CREATE INDEX tickets_by_code ON tickets (code_hash);
+CREATE INDEX tickets_by_drawing ON tickets (drawing, id);
+CREATE INDEX printing_tickets ON tickets (id) WHERE print_state = 'printing';
+CREATE INDEX interrupted_tickets ON tickets (id) WHERE interruption IS NOT NULL;
+CREATE INDEX paid_tickets ON tickets (drawing, id) WHERE paid IS NOT NULL;
 
 -- A drawing's last revision stands.
 CREATE TABLE results (
@@ -69,11 +87,22 @@ CREATE TABLE payments (
     id TEXT NOT NULL UNIQUE,
     number INTEGER NOT NULL,
     drawing INTEGER NOT NULL,
-    revision INTEGER NOT NULL,
+    revision INTEGER,  -- a stray's refund has none
     cents INTEGER NOT NULL,
     by_number INTEGER NOT NULL,
-    reason TEXT
+    reason TEXT,
+    member INTEGER,  -- where it was paid, if not here
+    is_handed_over INTEGER NOT NULL DEFAULT 0  -- as that terminal has since said
 ) STRICT;
+CREATE INDEX payments_by_ticket ON payments (number);
+
+-- Payments that this terminal has asked its office for.
+CREATE TABLE asks (
+    payment TEXT PRIMARY KEY,
+    code_hash TEXT NOT NULL,
+    is_open INTEGER NOT NULL  -- until the money is handed over
+) STRICT;
+CREATE INDEX open_asks ON asks (code_hash) WHERE is_open = 1;
 
 -- The last reading of the coin acceptor, and of the note validator.
 CREATE TABLE acceptors (
@@ -153,5 +182,15 @@ CREATE TABLE terminal (
     latest_time INTEGER NOT NULL,
     clock_boot TEXT,
     clock_booted_at INTEGER NOT NULL,
-    clock_correction INTEGER NOT NULL
+    clock_correction INTEGER NOT NULL,
+    member INTEGER,
+    joined_seq INTEGER NOT NULL,
+    heard_seq INTEGER NOT NULL,
+    news_seq INTEGER NOT NULL,
+    office_hold TEXT,
+    office_boot TEXT,
+    office_booted_at INTEGER NOT NULL,
+    is_office INTEGER NOT NULL,
+    terms_seq INTEGER NOT NULL,
+    is_frozen INTEGER NOT NULL
 ) STRICT;

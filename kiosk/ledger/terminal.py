@@ -1,8 +1,9 @@
-"""How things stand at the terminal, apart from its tickets and its money."""
+"""How things stand at the terminal or the office, apart from its tickets and its money."""
 
 from dataclasses import dataclass, fields
 
 from kiosk.ledger.books import Books
+from kiosk.ledger.joined.events import Hold
 from kiosk.ledger.states import State
 
 
@@ -22,20 +23,33 @@ class TerminalState:
     # After a restore that may have lost events:
     missing_since: str | None = None
     restored_seq: int = 0  # tickets from before it may have been paid unrecorded
-    drawing_unsure: bool = False  # until staff resume sales
+    drawing_unsure: bool = False  # until staff resume sales, or a terminal hears from its office
     lowest_next_drawing: int = 1
     latest_time: int = 0  # the Unix time of the latest event since staff last confirmed the clock
     # From that confirmation:
     clock_boot: str | None = None
     clock_booted_at: int = 0
     clock_correction: int = 0
+    # Once it has joined an office:
+    member: int | None = None
+    joined_seq: int = 0  # of its latest `Joined`
+    heard_seq: int = 0  # of its latest `OfficeHeard` since then
+    news_seq: int = 0  # of its latest `DrawingHeard`
+    office_hold: Hold | None = None
+    office_boot: str | None = None  # this machine's, when it last heard the office's time
+    office_booted_at: int = 0  # that boot's Unix time, by the office's clock
+    # If it is the office:
+    is_office: bool = False
+    terms_seq: int = 0  # of its latest `TermsSet`
+    is_frozen: bool = False  # by a restore
 
     def __post_init__(self) -> None:
         self.print_state = State(self.print_state) if self.print_state else None
+        self.office_hold = Hold(self.office_hold) if self.office_hold else None
 
 
-COLUMNS = ", ".join(field.name for field in fields(TerminalState))
-SELECT = f"SELECT {COLUMNS} FROM terminal"
+COLUMNS = [field.name for field in fields(TerminalState)]
+SELECT = f"SELECT {', '.join(COLUMNS)} FROM terminal"
 
 
 def terminal_state(books: Books) -> TerminalState:

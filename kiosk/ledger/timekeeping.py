@@ -4,7 +4,7 @@ import logging
 from datetime import datetime
 
 from kiosk.errors import Refused, UsageError
-from kiosk.ledger.clock import reason_to_believe
+from kiosk.ledger.clock import keeps_office_time, reason_to_believe
 from kiosk.ledger.events import ClockConfirmed
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
@@ -31,6 +31,8 @@ def require_believable(ledger: Ledger) -> None:
 def confirm_clock(ledger: Ledger, actor: str, true_time: datetime | None = None) -> datetime:
     """It holds until the machine restarts. The service may not set the machine's own clock."""
     clock = ledger.clock
+    if keeps_office_time(terminal_state(ledger), clock):
+        raise Refused("The clock is the office's. If it is wrong, see to that, or the time zone.")
     if true_time and clock.is_synchronised():
         raise Refused("The clock is set from the network. If it is wrong, so is the time zone.")
     if is_plainly_unset(now := true_time or ledger.now()):

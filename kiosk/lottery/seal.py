@@ -1,14 +1,27 @@
 """A drawing's seal: a SHA-256 chain over its terms, tickets and voids.
 
-Witnesses keep seals, so version 1 must never change. docs/architecture.md states the format.
+That is version 1. An office's seal, version 2, is a chain over its terminals' parts, each of which
+is sealed as in version 1. Witnesses keep seals, so neither may ever change. docs/architecture.md
+states both.
 """
 
 import json
+from collections.abc import Iterable
 from hashlib import sha256
+from typing import NamedTuple
 
 from kiosk.lottery.numbers import Rows
 
-VERSION = 1
+
+class Part(NamedTuple):
+    """One terminal's share of a drawing."""
+
+    terminal: str
+    member: int  # which tells a terminal from its replacement
+    tickets: int
+    voids: int
+    digest: str
+    without: str | None  # why the seal didn't wait for the rest of it
 
 
 def rows_as_json(rows: Rows) -> str:
@@ -16,7 +29,7 @@ def rows_as_json(rows: Rows) -> str:
 
 
 def begin(drawing: int, terms_json: str) -> bytes:
-    return _extend(b"", f"lottery-kiosk seal {VERSION} drawing {drawing} {terms_json}")
+    return _extend(b"", f"lottery-kiosk seal 1 drawing {drawing} {terms_json}")
 
 
 def with_ticket(digest: bytes, number: int, rows_json: str, code_hash: bytes) -> bytes:
@@ -28,7 +41,15 @@ def with_void(digest: bytes, number: int) -> bytes:
 
 
 def written(digest: bytes) -> str:
-    return f"v{VERSION}:{digest.hex()}"
+    return f"v1:{digest.hex()}"
+
+
+def over_parts(start: bytes, parts: Iterable[Part]) -> str:
+    """`start` is from `begin`."""
+    digest = _extend(start, "seal 2")
+    for part in sorted(parts):
+        digest = _extend(digest, f"part {json.dumps(part, separators=(',', ':'))}")
+    return f"v2:{digest.hex()}"
 
 
 def _extend(digest: bytes, entry: str) -> bytes:

@@ -4,9 +4,11 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Self
 
 from drivers.printer.sheet import BARCODE_LINES, Sheet
 from kiosk.errors import UsageError
+from kiosk.ledger.joined.events import Joined
 from kiosk.lottery.codes import CODE_LENGTH, in_fours
 from kiosk.lottery.numbers import FIRST_SEED, Rows, ticket_number
 from kiosk.lottery.schedule import is_plainly_unset
@@ -30,6 +32,12 @@ class Layout:
     name: str
     terminal: str
     demo: bool
+    is_joined: bool = False
+
+    def for_member(self, joined: Joined | None) -> Self:
+        if not joined:
+            return self
+        return replace(self, terminal=joined.name, demo=self.demo or joined.is_demo, is_joined=True)
 
     def body(self, number: int, rows: Rows) -> list[str]:
         indent = " " * self.left_margin
@@ -53,6 +61,8 @@ class Layout:
         footer += _wrapped([*self._name, *_dates(terms)], FOOTER_WIDTH)
         if terms.row_price is not None:
             footer.append(f"Price {terms.money(terms.price_of(len(rows)))}")
+        if self.is_joined:
+            footer.append("Refunded if late for the close")
         footer += _wrapped(self.footer, FOOTER_WIDTH)
         if self.demo:
             footer.append("DEMO - NOT A REAL TICKET")

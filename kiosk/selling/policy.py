@@ -30,8 +30,17 @@ class Policy:
         if not 1 <= order.draws <= self.max_rows:
             raise UsageError(self.draws_rule)
 
+    def require_fit_to_join(self) -> None:
+        if self.seed_from_clock:
+            raise UsageError(
+                'seed_source = "clock" would give two terminals the same numbers. A terminal that '
+                'joins an office needs "random".'
+            )
+
     def require_agreement(self, order: Order, offer: Offer) -> None:
         """A command's settings may differ from the kiosk's only where neither would apply."""
+        if offer.is_shared:
+            return
         theirs = order.terms
         is_other_game = theirs.game != self.terms.game and not offer.terms.schedule
         if (offer.is_new or is_other_game) and (differences := self.terms.differences(theirs)):

@@ -18,6 +18,8 @@ from kiosk.errors import (
 )
 from kiosk.ledger import drawings, offers, pausing, timekeeping
 from kiosk.ledger.credit import Credit, credit_of
+from kiosk.ledger.joined.contact import Contact, require_in_touch
+from kiosk.ledger.joined.events import Joined
 from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.notices import Billboard
 from kiosk.ledger.offers import Offer, SalesShut
@@ -41,6 +43,7 @@ class SalesStatus:
     is_fault: bool = False  # rather than the schedule
     credit: Credit = field(default_factory=Credit)
     has_pin: bool = False
+    joined: Joined | None = None
     is_known: bool = True  # false until the ledger has been read, and when it can't be
 
     @property
@@ -93,7 +96,8 @@ class Readiness:
         ledger: Ledger,
         press: Press,
         keeper: MirrorKeeper,
-        require_printable: Callable[[Terms], None],
+        contact: Contact,
+        require_printable: Callable[[Terms, Joined | None], None],
     ) -> None:
         self._unknown = SalesStatus(Billboard(Offer(0, policy.terms, is_new=True)), is_known=False)
         self.status = self._unknown
@@ -103,6 +107,7 @@ class Readiness:
         self._ledger = ledger
         self._press = press
         self._keeper = keeper
+        self._contact = contact
         self._require_printable = require_printable
         self._outlook: Outlook | None = None
 
@@ -148,14 +153,20 @@ class Readiness:
         ledger = self._ledger
         with ledger.reading():
             ledger.require_room()
-            outlook = self._outlook = outlook_now(ledger, self._policy, self._outlook)
+            outlook = outlook_now(ledger, self._policy, self._contact.sales, self._outlook)
+            self._outlook = outlook
             billboard, offer = outlook.billboard, outlook.billboard.offer
-            forms, rules = self._forms(outlook.state.print_interrupted), self._rules(offer)
+            forms, rules = self._forms(outlook.state.print_interrupted), self._rules(outlook)
             if rules and offer.terms.schedule and not timekeeping.is_believable(ledger):
                 billboard = replace(billboard, jackpot=None, is_to_come=False)
             is_due = (offer.is_new or offer.is_shut) and drawings.due_to_close(ledger)
         found = Obstacles(self._keeper.loss, self.printer_obstacle(), forms, rules)
-        status = SalesStatus(billboard, credit=outlook.credit, has_pin=bool(outlook.state.pin_hash))
+        status = SalesStatus(
+            billboard,
+            credit=outlook.credit,
+            has_pin=bool(outlook.state.pin_hash),
+            joined=outlook.joined,
+        )
         return found, status, bool(is_due) and not found.kiosk
 
     def _publish(self, status: SalesStatus, surprise: Exception | None) -> None:
@@ -181,11 +192,15 @@ class Readiness:
             )
         return None
 
-    def _rules(self, offer: Offer) -> KioskError | None:
+    def _rules(self, outlook: Outlook) -> KioskError | None:
+        offer = outlook.billboard.offer
         try:
             pausing.require_not_paused(self._ledger)
+            if outlook.joined:
+                self._policy.require_fit_to_join()
+                require_in_touch(self._ledger, outlook.heard, self._contact)
             offers.require_on_sale(self._ledger, offer, self._policy.terms)
-            self._require_printable(offer.terms)
+            self._require_printable(offer.terms, outlook.joined)
         except (Refused, UsageError) as error:
             return error
         return None

@@ -13,6 +13,9 @@ from kiosk.errors import INTERNAL_ERROR, KioskError, NotReady, Refused, Uncertai
 from kiosk.ledger import sales, tickets
 from kiosk.ledger.cash import refunds
 from kiosk.ledger.events import Slip, SlipStarted
+from kiosk.ledger.joined.contact import Contact
+from kiosk.ledger.joined.events import Joined
+from kiosk.ledger.joined.membership import membership
 from kiosk.ledger.mirror_keeper import MirrorKeeper
 from kiosk.ledger.sales import Order
 from kiosk.ledger.states import State
@@ -49,17 +52,22 @@ class Seller:
         tear_off: Callable[[], DemoPaper],
     ) -> None:
         @cache
-        def require_printable(terms: Terms) -> None:
-            press.require_printable(layout.longest_ticket(terms, policy.max_rows))
+        def require_printable(terms: Terms, joined: Joined | None) -> None:
+            press.require_printable(
+                layout.for_member(joined).longest_ticket(terms, policy.max_rows)
+            )
 
-        require_printable(policy.terms)
+        require_printable(policy.terms, None)
+        self.contact = Contact()
         self.policy = policy
         self.mirror_keeper = mirror_keeper
-        self._layout = layout
+        self._own_layout = layout
         self._ledger = ledger
         self._press = press
         self._printer = press.printer
-        self._readiness = Readiness(policy, ledger, press, mirror_keeper, require_printable)
+        self._readiness = Readiness(
+            policy, ledger, press, mirror_keeper, self.contact, require_printable
+        )
         self._random = random
         self._tear_off = tear_off
         self._turn = asyncio.Lock()  # first come, first served
@@ -74,6 +82,10 @@ class Seller:
     @property
     def surveyed_at(self) -> float:
         return self._readiness.surveyed_at
+
+    @property
+    def _layout(self) -> Layout:
+        return self._own_layout.for_member(self.status.joined)
 
     def reread_credit(self) -> None:
         self._readiness.reread_credit()
@@ -107,9 +119,8 @@ class Seller:
     async def print_slip(self, slip: Slip, lines: list[str], actor: str) -> DemoPaper:
         is_ruler = slip is Slip.RULER
         printable = list(map(self._press.encoder.printable, lines))
-        sheet = (
-            self._layout.ruler() if is_ruler else self._layout.slip(printable, self._ledger.now())
-        )
+        layout = self._own_layout.for_member(membership(self._ledger))
+        sheet = layout.ruler() if is_ruler else layout.slip(printable, self._ledger.now())
         self._press.require_printable(sheet)
         async with self._turn:
             self._require_running()
@@ -202,7 +213,7 @@ class Seller:
         try:
             obstacle = (await self._refresh_obstacles()).to_a_sale
         finally:
-            code_hash = await hashing
+            code_hash, member = await hashing
         if obstacle:
             raise obstacle
         self.policy.require_agreement(order, self.status.billboard.offer)
@@ -210,7 +221,7 @@ class Seller:
             raise Refused("The order was withdrawn while it waited.")
 
         async with self._press.printing() as after_stub:
-            ticket, terms = await self._issue(replace(order, terms=self.policy.terms), code_hash)
+            ticket, terms = await self._issue(order, code_hash, member)
             compose = partial(
                 self._layout.ticket,
                 *(ticket.number, ticket.rows, ticket.drawing, ticket.issued_at, terms, code),
@@ -219,19 +230,22 @@ class Seller:
         ticket = replace(ticket, state=outcome.state, interruption=outcome.cause)
         return Sale(ticket, self._tear_off(), outcome.trouble)
 
-    async def _issue(self, order: Order, code_hash: bytes) -> tuple[Ticket, Terms]:
+    async def _issue(
+        self, order: Order, code_hash: bytes, member: int | None
+    ) -> tuple[Ticket, Terms]:
         if self.policy.seed_from_clock:
             seed = int(self._ledger.now().timestamp())
         else:
             seed = self._random.randint(FIRST_SEED, LAST_SEED)
         terminal, demo = self._layout.terminal, self.policy.demo
+        order = replace(order, terms=self.policy.terms)
         return await asyncio.to_thread(
-            sales.issue, self._ledger, order, seed, code_hash, terminal, demo
+            sales.issue, self._ledger, order, seed, code_hash, terminal, demo, member
         )
 
     async def _print_refund(self, actor: str) -> Payback | None:
         code = new_code(self._random)
-        code_hash, currency = await self._hash_of(code), self.status.terms.currency
+        (code_hash, _), currency = await self._hash_of(code), self.status.terms.currency
         async with self._press.printing() as after_stub:
             if not (
                 refund := await asyncio.to_thread(refunds.issue, self._ledger, code_hash, actor)
@@ -242,6 +256,6 @@ class Seller:
             outcome = await self._press.print(None, compose, after_stub)
         return Payback(refund, self._tear_off(), is_out=not outcome.trouble)
 
-    def _hash_of(self, code: str) -> asyncio.Future[bytes]:
+    def _hash_of(self, code: str) -> asyncio.Future[tuple[bytes, int | None]]:
         loop = asyncio.get_running_loop()
         return loop.run_in_executor(self._hasher, tickets.hash_code, self._ledger, code)

@@ -1,6 +1,6 @@
 """Drawings: what is on offer, the close, and what a result pays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from kiosk.ledger.drawings import Drawing
@@ -10,6 +10,7 @@ from kiosk.ledger.report import Settlement
 from kiosk.ledger.results import Result
 from kiosk.lottery.money import percentage
 from kiosk.lottery.prizes import Payout
+from kiosk.lottery.seal import Part
 from kiosk.lottery.terms import Prize, Terms
 from kiosk.text import counted, day, day_and_time, inert
 
@@ -72,13 +73,14 @@ def title_of(drawing: Drawing) -> str:
     return f"Drawing {drawing.id}, {day(drawing.day)}"
 
 
-def closing_lines(closed: Drawing) -> list[str]:
-    draw_at = closed.terms.draw_at
+def closing_lines(closed: Drawing, parts: Iterable[Part] = ()) -> list[str]:
+    draw_at = closed.draw_at
     return [
         f"Drawing {closed.id} closed",
         inert(f"{closed.closed_at}"),
         *([f"Draw {day_and_time(draw_at, year=True)}"] if draw_at else []),
         f"{counted(closed.tickets, 'ticket')}, {closed.voids:,} void",
+        *(inert(f"Without the rest of {p.terminal}: {p.without}") for p in parts if p.without),
         inert(f"Seal {closed.seal}"),
     ]
 

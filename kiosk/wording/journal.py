@@ -2,6 +2,8 @@
 
 from kiosk.ledger import events
 from kiosk.ledger.events import Event
+from kiosk.ledger.joined.events import PrizeHandedOver
+from kiosk.ledger.office.events import MemberChanged, Received, TerminalAdmitted, TerminalInvited
 from kiosk.lottery.money import decimal
 from kiosk.lottery.prizes import Balls
 from kiosk.text import counted, inert
@@ -19,7 +21,7 @@ def event_line(event: Event) -> str:
             what = f"drawing {body.drawing} closed, seal {body.seal}"
         case events.ResultRecorded():
             what = f"result of drawing {body.drawing}: {Balls(frozenset(body.numbers), body.bonus)}"
-        case events.PrizePaid():
+        case events.PrizePaid() | PrizeHandedOver():
             what = f"ticket {body.number} paid {decimal(body.cents)}"
         case events.CreditChanged():
             changes = {decimal(body.cents): body.cents, counted(body.rows, "row"): body.rows}
@@ -32,6 +34,12 @@ def event_line(event: Event) -> str:
             what = f"refund {body.refund} of {decimal(body.cents)} issued"
         case events.RefundSettled():
             what = f"refund {body.refund} {'returned to credit' if body.to_credit else 'paid'}"
+        case Received():
+            what = f"{counted(len(body.lines), 'record')} received"
+        case TerminalInvited() | TerminalAdmitted():
+            what = f"terminal {body.name} {body.kind}"
+        case MemberChanged():
+            what = f"a terminal became {body.state}"
         case _:
             what = body.kind.replace("_", " ")
     return inert(f"{event.at}  {what} ({event.actor})")

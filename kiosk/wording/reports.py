@@ -14,8 +14,10 @@ from kiosk.wording.columns import amount_lines, figure_line
 def report_lines(report: Report) -> Iterator[str]:
     drawing, terms, settlement = report.drawing, report.drawing.terms, report.settlement
     yield f"Drawing {drawing.id}, {terms.game}, {'closed' if drawing.seal else 'open'}"
-    if terms.draw_at:
-        yield f"Draw {day_and_time(terms.draw_at, year=True)}"
+    if report.is_part:
+        yield "This terminal's part alone"
+    if drawing.draw_at:
+        yield f"Draw {day_and_time(drawing.draw_at, year=True)}"
     counts = {"Issued": report.issued, **{f"  {state}": report.states[state] for state in State}}
     counts |= {"Valid tickets": report.valid, "Valid rows": report.valid_rows}
     yield from (figure_line(label, f"{count:,}") for label, count in counts.items())
@@ -42,9 +44,13 @@ def report_lines(report: Report) -> Iterator[str]:
     after = {
         "Rollover out": report.rollover_out or None,
         "  by correction": (settlement.rollover_difference or None) if settlement else None,
-        "Left": report.left if terms.prizes else None,
+        "Left": report.left if terms.prizes and not report.is_part else None,
     }
     yield from amount_lines(after, terms.currency)
+    if (strays := report.strays).tickets:
+        yield figure_line("Late or set aside", f"{strays.tickets:,}")
+        due = {"  refunded": strays.refunded, "  to be refunded": strays.cents - strays.refunded}
+        yield from amount_lines(due, terms.currency)
     yield from _notes(report)
 
 
@@ -67,6 +73,7 @@ def period_lines(period: Period) -> Iterator[str]:
     drawings = {
         "Sales": period.sales,
         "  not yet drawn": period.undrawn or None,
+        "  for the office": period.sold_for_office or None,
         "Refunded voids": period.refunded + period.credited,
         "Rollover in": period.rollover_in,
         "Prizes due": period.prizes_due,
@@ -77,6 +84,8 @@ def period_lines(period: Period) -> Iterator[str]:
         "Rollover out": period.rollover_out,
         "Left for the cause": period.left,
     }
+    if period.sold_for_office == period.sales != 0:
+        drawings = dict(list(drawings.items())[:4])  # the prizes are in the office's books
     yield from amount_lines(drawings, period.currency)
     if period.left_share is not None:
         yield figure_line("  share of sales", percentage(period.left_share))

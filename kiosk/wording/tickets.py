@@ -9,6 +9,7 @@ from kiosk.ledger import events
 from kiosk.ledger.claims import Claim, Verdict
 from kiosk.ledger.credit import Credit
 from kiosk.ledger.events import Tender
+from kiosk.ledger.office.events import BLAMELESS, FLAWED, Ruling
 from kiosk.ledger.states import Cause, State
 from kiosk.lottery.numbers import seed_and_draws
 from kiosk.lottery.terms import Terms
@@ -19,10 +20,26 @@ _CAUSES: dict[str, str] = {condition.code: condition.value for condition in Cond
     Cause.LEDGER_FAILED: "The ledger failed",
     Cause.INTERNAL_ERROR: INTERNAL_ERROR,
 }
+_RULINGS: dict[Ruling | None, str] = {
+    Ruling.LATE: "late for the close",
+    Ruling.CLONE: "from a copy of that terminal",
+    Ruling.EARLIER_JOINING: "from before it joined again",
+    Ruling.BROKEN_CHAIN: "altered",
+    Ruling.WRONG_LANE: "numbered outside its lanes",
+    Ruling.WRONG_ROWS: "not made from its number",
+    Ruling.WRONG_PRICE: "at the wrong price",
+    Ruling.SEED_REUSED: "numbered like an earlier one",
+    Ruling.AFTER_OWN_SEAL: "from after it had sealed its part",
+    Ruling.UNVOUCHED: "not known to be in the seal",
+}
 
 
 def cause_words(code: str) -> str:
     return _CAUSES.get(code, "The cause is not known")
+
+
+def ruling_words(ruling: Ruling | None) -> str:
+    return _RULINGS.get(ruling, "set aside")
 
 
 def credit_words(credit: Credit, terms: Terms) -> str:
@@ -46,10 +63,17 @@ def void_lines(voided: events.TicketVoided, terms: Terms) -> Iterator[str]:
 
 def verdict_lines(verdict: Verdict, now: datetime) -> Iterator[str]:
     ticket, money = verdict.ticket, verdict.terms.money
-    yield f"Ticket {ticket.number}, drawing {ticket.drawing}"
+    yield f"Ticket {ticket.number}, drawing {abs(ticket.drawing)}"
     yield from (_row_line(row, verdict) for row in ticket.rows)
     if ticket.state is State.VOID:
         yield "This ticket is void."
+    elif ticket.ruling is Ruling.UNVOUCHED:
+        yield "It may have missed the close, and only the office can say. Keep your ticket."
+    elif ticket.ruling:
+        yield "It missed the close." if ticket.ruling in BLAMELESS else "It could not be entered."
+        yield f"So it takes no part, and is refunded: {money(ticket.cents)}"
+    elif verdict.is_offline and not verdict.result:
+        yield "No result has reached this terminal, which is offline. Keep your ticket."
     elif not verdict.result:
         draw_at = verdict.terms.draw_at
         if draw_at and draw_at <= now:
@@ -67,7 +91,9 @@ def verdict_lines(verdict: Verdict, now: datetime) -> Iterator[str]:
         yield f"Already paid: {money(ticket.paid)} at {ticket.paid_at}"
         if verdict.owed:
             yield f"Still owed: {money(verdict.owed)}"
-    if verdict.owed and (last_day := verdict.last_day_to_claim):
+    if verdict.is_offline and verdict.owed:
+        yield "The office can't be reached, to say whether it has been paid."
+    if verdict.owed and verdict.result and (last_day := verdict.last_day_to_claim):
         has_lapsed = verdict.has_lapsed(now)
         yield f"{'This prize lapsed after' if has_lapsed else 'Claim by'} {day(last_day)}."
 
@@ -85,8 +111,18 @@ def _row_line(row: Sequence[int], verdict: Verdict) -> str:
 
 
 def claim_lines(claim: Claim, now: datetime) -> Iterator[str]:
+    ticket = claim.verdict.ticket
+    if claim.is_agreed:
+        amount = claim.verdict.terms.money(claim.cents)
+        yield f"The office has already agreed to pay {amount} here, for ticket {ticket.number}."
+        yield "Its answer was lost, so the money was not handed over."
+        return
     yield from verdict_lines(claim.verdict, now)
-    if cause := claim.verdict.ticket.interruption:
+    if ticket.ruling in FLAWED:
+        yield f"Take care: it came from {ticket.terminal}, {ruling_words(ticket.ruling)}."
+    if claim.hearsay:
+        yield f"Take care: {claim.hearsay}"
+    if cause := ticket.interruption:
         yield f"Take care: this ticket was interrupted. {cause_words(cause)}."
         yield "Its two halves may be with different people. Ask for both."
     if claim.missing_since:

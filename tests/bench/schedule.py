@@ -9,8 +9,8 @@ from config.loader import load_settings
 from kiosk.cli.setup import Setup
 from kiosk.ledger import drawings, prints, proposals, sales
 from kiosk.ledger.events import PrintEnded
+from kiosk.ledger.sqlite_ledger import SqliteLedger
 from kiosk.ledger.states import State
-from kiosk.ledger.store import Ledger
 from kiosk.lottery.numbers import FIRST_SEED, LAST_SEED
 from kiosk.lottery.prizes import Balls
 from tests.bench.console import echo_milliseconds, idle_share
@@ -50,7 +50,10 @@ def fill(count):
     """Drawings that are sold, closed and drawn, through the product's own code."""
     clock, chance = VirtualClock(lambda: 0), random.Random(count)
     clock.set(datetime(2026, 1, 1, tzinfo=UTC))
-    with closing(Setup(load_settings())) as setup, closing(Ledger(setup.paths, clock)) as ledger:
+    with (
+        closing(Setup(load_settings())) as setup,
+        closing(SqliteLedger(setup.paths, clock)) as ledger,
+    ):
         for drawing in range(1, count + 1):
             with ledger.writing():
                 for _ in range(TICKETS_A_DRAWING):

@@ -14,7 +14,7 @@ from kiosk.ledger.cash import refunds
 from kiosk.ledger.cash.readings import record_reading
 from kiosk.ledger.events import AcceptorState, CashIncident, Incident
 from kiosk.ledger.paths import LedgerPaths
-from kiosk.ledger.store import Ledger
+from kiosk.ledger.sqlite_ledger import SqliteLedger
 from kiosk.lottery.numbers import rows_of
 from tests.support.books import (
     CASH_TABLES,
@@ -53,7 +53,7 @@ class Books:
     def take_cash(self):
         """The box is emptied, and then has a coin, an incident and a refund."""
         fraud = CashIncident(medium="coins", incident=Incident.FRAUD, detail=17)
-        with closing(Ledger(LedgerPaths(self.path), SystemClock(False))) as ledger:
+        with closing(SqliteLedger(LedgerPaths(self.path), SystemClock(False))) as ledger:
             for count in ("01", "02"):
                 kiosk("cash", "--counted", 2)
                 state = AcceptorState(
@@ -87,7 +87,7 @@ def test_honest_books_pass_and_their_money_adds_up(books):
         ("UPDATE tickets SET rows = '[[1,2]]' WHERE number = {2}", "{2} differs from the journal"),
         ("UPDATE tickets SET code_hash = x'00' WHERE number = {2}", "in: code_hash"),
         ("UPDATE tickets SET number = {forged} WHERE number = {2}", "{2} differs"),
-        ("UPDATE tickets SET seq = 99, number = {forged} WHERE number = {2}", "{forged} was added"),
+        ("UPDATE tickets SET id = 99, number = {forged} WHERE number = {2}", "{forged} was added"),
         ("DELETE FROM tickets WHERE number = {2}", "{2} is in the journal, but gone"),
         ("UPDATE tickets SET void_reason = NULL", "{3} differs from the journal in: void_reason"),
         ("UPDATE tickets SET paid = NULL", "{1} differs from the journal in: paid"),
@@ -97,7 +97,7 @@ def test_honest_books_pass_and_their_money_adds_up(books):
         ("DELETE FROM drawings WHERE id = 2", "Drawing 2 is in the journal, but gone"),
         ("UPDATE results SET tally = '[0,0,0,0,0,0,9]'", "Result 1 of drawing 1 differs"),
         (
-            "INSERT INTO payments VALUES (99, 'aa', {2}, 2, 1, 1000, 0, NULL)",
+            "INSERT INTO payments VALUES (99, 'aa', {2}, 2, 1, 1000, 0, NULL, NULL, 0)",
             "ticket {2} was added",
         ),
         ("UPDATE accounts SET cents = 99900 WHERE name = 'credit'", "account credit differs"),

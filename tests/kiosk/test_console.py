@@ -6,7 +6,7 @@ import pytest
 
 from drivers.simulator.machine import Fault
 from kiosk.console.games.catalogue import Game
-from kiosk.ledger import journal, pausing, pin
+from kiosk.ledger import chain, journal, pausing, pin
 from kiosk.ledger.credit import Credit, credit_of
 from kiosk.ledger.states import State
 from kiosk.ledger.terminal import terminal_state
@@ -222,7 +222,7 @@ def test_staff_pause_sales_and_print_the_report(shop):
     assert "Drawing 1, 6 of 53, open" in shop.printer.paper.lines
     console.enter(9, PIN, 7, 1, 1)
     assert len(shop.tickets) == 2
-    kinds = {journal.parse(line).body.kind for line in journal.lines_after(shop.ledger, 0)}
+    kinds = {chain.parse(line).body.kind for line in journal.lines_after(shop.ledger, 0)}
     assert {"paused", "slip", "resumed", "pin_accepted"} <= kinds
 
 

@@ -18,7 +18,7 @@ from drivers.clock import SystemClock
 from kiosk.errors import Refused
 from kiosk.ledger import claims, sales
 from kiosk.ledger.paths import LedgerPaths
-from kiosk.ledger.store import Ledger
+from kiosk.ledger.sqlite_ledger import SqliteLedger
 from kiosk.lottery.codes import new_code
 from kiosk.lottery.numbers import rows_of
 from tests.support.commands import kiosk
@@ -158,7 +158,7 @@ def test_of_several_payments_at_once_exactly_one_succeeds(club, state_dir):
     (code,), together = codes_on(club.lines), Barrier(6)
 
     def pay(_):
-        with closing(Ledger(LedgerPaths(state_dir / "ledger.db"), SystemClock())) as ledger:
+        with closing(SqliteLedger(LedgerPaths(state_dir / "ledger.db"), SystemClock())) as ledger:
             claim = claims.claim_by_code(ledger, code)
             together.wait()
             try:

@@ -17,8 +17,8 @@ from kiosk.ledger.credit import credit_of
 from kiosk.ledger.events import PrintEnded
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.sales import Order
+from kiosk.ledger.sqlite_ledger import SqliteLedger
 from kiosk.ledger.states import IllegalStep, State
-from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.numbers import FIRST_SEED
 from kiosk.lottery.prizes import Balls
@@ -33,7 +33,7 @@ TERMS = Terms(53, 6, row_price=100)
 
 @pytest.fixture
 def ledger(state_dir):
-    with closing(Ledger(LedgerPaths(state_dir / "demo.db"), SystemClock())) as ledger:
+    with closing(SqliteLedger(LedgerPaths(state_dir / "demo.db"), SystemClock())) as ledger:
         yield ledger
 
 
@@ -50,7 +50,7 @@ def race(ledger, prepare, count=6):
     together = Barrier(count)
 
     def run(index):
-        with closing(Ledger(ledger.paths, SystemClock())) as own:
+        with closing(SqliteLedger(ledger.paths, SystemClock())) as own:
             act = prepare(own, index)
             together.wait()
             try:
@@ -170,7 +170,7 @@ def test_a_listing_left_open_keeps_the_log_bounded(ledger):
 
 def test_the_log_shrinks_again_after_a_long_read(ledger):
     sell(ledger, 0)
-    with closing(Ledger(ledger.paths, SystemClock())) as reader, reader.reading():
+    with closing(SqliteLedger(ledger.paths, SystemClock())) as reader, reader.reading():
         for index in range(1, 200):
             sell(ledger, index)
         assert ledger.paths.sidecars[0].stat().st_size > 6_000_000
@@ -224,7 +224,9 @@ def test_a_commit_that_cannot_be_settled_is_never_called_a_failure(
     shop.order()
     failing_commits.append(True)
     with monkeypatch.context() as patch:
-        patch.setattr("kiosk.ledger.store._touch", lambda database: database.execute("nonsense"))
+        patch.setattr(
+            "kiosk.ledger.sqlite_ledger._touch", lambda database: database.execute("nonsense")
+        )
         with pytest.raises(Uncertain, match="may have been recorded"):
             shop.order()
     assert shop.seconds_until_selling() <= 2

@@ -19,19 +19,19 @@ class VirtualClock:
         self.has_battery = True
         self.has_sync = False
         self.boot = "1"
-        self._uptime = uptime
+        self.uptime = uptime
         self._booted_at = OPENING_TIME.timestamp()
 
     def set(self, when):
         """To a time such as "2027-03-01 21:00", which is local unless it has an offset."""
         when = datetime.fromisoformat(when) if isinstance(when, str) else when
-        self._booted_at = when.timestamp() - self._uptime()
+        self._booted_at = when.timestamp() - self.uptime()
 
     def reboot(self):
         self.boot += "1"
 
     def now(self):
-        return datetime.fromtimestamp(self._booted_at + self._uptime(), UTC).astimezone()
+        return datetime.fromtimestamp(self._booted_at + self.uptime(), UTC).astimezone()
 
     def booted_at(self):
         return self._booted_at

@@ -34,6 +34,7 @@ class Console:
                 self.visit,
                 shop.seller,
                 shop.ledger,
+                shop.setup.office,
                 games or games_in(settings),
                 lambda highest: shop.random.randint(1, highest),
                 settings.name,

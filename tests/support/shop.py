@@ -17,9 +17,10 @@ from kiosk.ledger.audit.replay import audit
 from kiosk.ledger.report import report_on
 from kiosk.ledger.restore.restoration import prepared
 from kiosk.ledger.sales import Order
+from kiosk.ledger.sqlite_ledger import SqliteLedger
 from kiosk.ledger.states import State
-from kiosk.ledger.store import Ledger
 from kiosk.lottery.prizes import Balls
+from kiosk.office.postgres import PostgresLedger
 from tests.support.clock import VirtualClock
 from tests.support.rig import codes_on, numbers_on
 from tests.support.virtual_time import VirtualLoop
@@ -47,7 +48,7 @@ class WatchedPrinter(SimulatedPrinter):
         return codes_on(self.paper.lines)
 
 
-class UnsyncedLedger(Ledger):
+class UnsyncedLedger(SqliteLedger):
     """Spares the disk. Real kills and power cuts test what syncing is for."""
 
     def _open(self):
@@ -70,6 +71,7 @@ class Shop:
         dpi=None,
         baud=9600,
         speed=200,
+        url=None,
         **settings,
     ):
         """The kiosk is told the speed only if it is the usual one, and never the rest."""
@@ -77,6 +79,7 @@ class Shop:
         if speed == 200:
             printer["mm_per_second"] = 150
         settings["printer"] = printer | settings.get("printer", {})
+        self.url = url
         self._settings = {"state_dir": folder, **settings}
         self.setup = Setup(Settings(**self._settings))
         self.loop = VirtualLoop()
@@ -93,6 +96,8 @@ class Shop:
         self.start()
 
     def open_ledger(self):
+        if self.url:
+            return PostgresLedger(self.url, self.setup.paths, self.clock, hash_cost=2)
         return UnsyncedLedger(self.setup.paths, self.clock, hash_cost=2)
 
     def start(self):

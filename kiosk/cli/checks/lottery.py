@@ -19,6 +19,8 @@ from kiosk.text import counted, day_and_time
 
 def check_settings(setup: Setup, named_file: Path | None) -> str:
     terms = setup.policy.terms
+    if setup.paths.is_office:
+        return f"{settings_file(named_file, is_office=True) or 'Defaults'}: {terms.game}."
     setup.layout.longest_ticket(terms, setup.policy.max_rows)
     demo = " The printer is the dummy, so no ticket is real." if setup.settings.demo else ""
     return f"{settings_file(named_file) or 'Defaults'}: {terms.game}.{demo}"
@@ -26,6 +28,8 @@ def check_settings(setup: Setup, named_file: Path | None) -> str:
 
 def check_prizes(setup: Setup) -> str:
     terms = setup.policy.terms
+    if not setup.paths.is_office and setup.paths.key.exists():
+        return "The office sets them."
     if terms.row_price and not terms.prizes:
         raise Amiss(
             "Tickets have a price, but there are no [prizes], so the kiosk can't tell a winner "
@@ -47,6 +51,8 @@ def check_drawing(setup: Setup) -> str:
     except LedgerFault:
         raise Amiss("Not known, until the ledger is mended.") from None
     offers.require_same_game(offer, wanted)
+    if offer.is_shared:
+        return f"Drawing {offer.drawing} is the office's: {offer.terms.game}."
     waiting = []
     if not offer.is_shut and (differences := offer.terms.differences(wanted)):
         waiting.append(

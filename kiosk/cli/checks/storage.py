@@ -3,19 +3,22 @@
 import os
 import shutil
 import stat
+import time
 from pathlib import Path
 
 from kiosk.cli.checks import Amiss
 from kiosk.cli.loop import run_loop
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused
-from kiosk.ledger import tickets
+from kiosk.ledger import chain, journal, tickets
 from kiosk.ledger.credit import credit_of
+from kiosk.ledger.mirror import Mirror
 from kiosk.ledger.store import Ledger
 from kiosk.lottery.money import decimal
 from kiosk.text import counted
 
 _LEAST_FREE_MB = 50
+_COPY_SECONDS = 1
 
 
 def check_permissions(setup: Setup) -> str:
@@ -38,11 +41,11 @@ def check_permissions(setup: Setup) -> str:
 
 def check_ledger(setup: Setup) -> str:
     setup.ledgers.announce()
-    books, path = setup.ledgers.view(), setup.paths.database
-    if not setup.paths.exists():
+    books, path = setup.ledgers.view(), setup.ledgers.connection().name
+    if not setup.ledgers.connection().exists():
         return f"{path} will be made when it is needed."
-    if (damage := books.row("PRAGMA integrity_check(1)")[0]) != "ok":
-        raise Refused(f"{path} is damaged ({damage}). Run `kiosk restore`.")
+    if damage := books.damage():
+        raise Refused(f"{path} is damaged ({damage[0]}). Run `kiosk restore`.")
     on_sale = setup.offer(books).terms
     credit = credit_of(books)
     if credit.rows if on_sale.row_price else credit.cents:
@@ -63,13 +66,24 @@ def check_mirror(setup: Setup) -> str:
     paths = setup.paths
     if not paths.copy_folder:
         return f"{paths.mirror}. For a copy on another disk, set mirror_dir."
-    if trouble := run_loop(copy_trouble()):
+    if trouble := _lag_of_copy(setup) if paths.is_office else run_loop(copy_trouble()):
         raise Amiss(trouble)
     if not paths.copy_folder.is_dir():
         raise Amiss(f"mirror_dir, {paths.copy_folder}, is not there. Plug the disk in, or make it.")
     if paths.copy_folder.stat().st_dev == _nearest_folder(setup).stat().st_dev:
         raise Amiss(f"The copy {paths.mirror_copy} is on the ledger's own disk. Is yours mounted?")
     return f"{paths.mirror}, with a copy in {paths.mirror_copy}."
+
+
+def _lag_of_copy(setup: Setup) -> str | None:
+    """The office's server keeps it, if that is running."""
+    ledger, copy = setup.ledgers.connection(), setup.paths.mirror_copy
+    last = journal.last_line(ledger)
+    time.sleep(_COPY_SECONDS)
+    if not copy or (at := chain.place_of(last)) is None:
+        return None
+    copied = chain.place_of(Mirror(copy).last_line())
+    return None if copied and copied.seq >= at.seq else f"The mirror's copy {copy} is behind."
 
 
 def check_disk(setup: Setup) -> str:

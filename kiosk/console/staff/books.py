@@ -13,9 +13,12 @@ from kiosk.wording.reports import period_lines, report_lines
 
 async def print_report(desk: Desk) -> None:
     """The last two drawings, since one is often being paid while the next is on sale."""
-    if not (latest := await desk.work(drawings.latest_drawings, 2)):
+    latest = await desk.work(drawings.latest_drawings, 3)
+    if desk.seller.status.joined:  # whose office announces the next one early
+        latest = [d for d in latest if d.id <= desk.seller.status.billboard.offer.drawing]
+    if not latest:
         desk.visit.say("Nothing has been sold yet.")
-    for drawing in reversed(latest):
+    for drawing in reversed(latest[:2]):
         report = await desk.work(report_on, drawing.id, await desk.now())
         await desk.print(Slip.REPORT, report_lines(report))
         desk.visit.say(f"Drawing {drawing.id}: report printed.")

@@ -1,6 +1,8 @@
 """Dealing with a customer: selling, credit, voids and prizes."""
 
-from kiosk.console.checking import ask_code
+from functools import partial
+
+from kiosk.console.checking import ask_code, ask_ticket_number, with_number_if_needed
 from kiosk.console.quick_pick import hand_ticket_over, price_lines
 from kiosk.console.staff.desk import ACTOR, Cancelled, Desk
 from kiosk.console.visit import Question, Tone
@@ -11,7 +13,7 @@ from kiosk.ledger.cash.refunds import RefundClaim
 from kiosk.ledger.claims import Claim
 from kiosk.ledger.sales import Order
 from kiosk.ledger.tickets import Ticket
-from kiosk.lottery.numbers import LAST_NUMBER
+from kiosk.link import teller
 from kiosk.text import counted
 from kiosk.wording.cash import refund_claim_lines
 from kiosk.wording.tickets import cause_words, claim_lines, credit_words, void_lines
@@ -76,7 +78,7 @@ def _list(desk: Desk, newest_first: list[Ticket], when_empty: str) -> None:
 
 
 async def void(desk: Desk) -> None:
-    number = await _ask_ticket_number(desk)
+    number = await ask_ticket_number(desk.visit)
     await desk.work(sales.voidable, number)
     reason = await desk.pick_reason("Did not print properly", "Sold by mistake", "Refunded")
     to_credit = desk.seller.policy.needs_credit(desk.terms) and bool(
@@ -89,27 +91,31 @@ async def void(desk: Desk) -> None:
 
 async def pay(desk: Desk) -> None:
     code = await ask_code(desk.visit)
+    claim_with = partial(teller.claim, desk.ledger, desk.office, code)
     try:
-        claim = await desk.work(claims.claim_by_code, code)
+        claim = await with_number_if_needed(desk.visit, partial(claim_with, None))
     except claims.PrizeLapsed as lapsed:
         desk.visit.say(f"{lapsed.for_public}. To pay it all the same, say why.", tone=Tone.URGENT)
         reason = await desk.pick_reason("It was claimed in time", "The organisers agreed")
-        claim = await desk.work(claims.claim_by_code, code, reason)
-    await (settle_refund(desk, claim) if isinstance(claim, RefundClaim) else _settle(desk, claim))
+        claim = await with_number_if_needed(desk.visit, partial(claim_with, reason))
+    if isinstance(claim, RefundClaim):
+        await settle_refund(desk, claim)
+    else:
+        await _settle(desk, claim, code)
 
 
 async def pay_by_number(desk: Desk) -> None:
     desk.visit.say("Only for a ticket that was interrupted, and has no code.")
-    number = await _ask_ticket_number(desk)
+    number = await ask_ticket_number(desk.visit)
     reason = await desk.pick_reason("Has the stub", "Known to staff as its buyer")
     await _settle(desk, await desk.work(claims.claim_by_number, number, reason))
 
 
-async def _settle(desk: Desk, claim: Claim) -> None:
-    amount = claim.verdict.terms.money(claim.verdict.owed)
+async def _settle(desk: Desk, claim: Claim, code: str = "") -> None:
+    amount = claim.verdict.terms.money(claim.cents)
     desk.visit.say(*claim_lines(claim, await desk.now()))
     await desk.require_yes(f"Pay {amount}?")
-    await desk.work(claims.pay, claim, ACTOR)
+    await desk.work(teller.pay, desk.office, claim, code, ACTOR)
     await desk.hand_over(f"Recorded. Hand over {amount} for ticket {claim.verdict.ticket.number}.")
 
 
@@ -119,11 +125,3 @@ async def settle_refund(desk: Desk, claim: RefundClaim) -> None:
     await desk.require_yes(f"Pay {amount}?")
     await desk.work(refunds.pay, claim, ACTOR)
     await desk.hand_over(f"Recorded. Hand over {amount} for refund {claim.refund.number}.")
-
-
-async def _ask_ticket_number(desk: Desk) -> int:
-    return await desk.visit.ask_number(
-        Question("Ticket number: ", longest_shown=len(str(LAST_NUMBER))),
-        range(1, LAST_NUMBER + 1),
-        "That is not a ticket number.",
-    )

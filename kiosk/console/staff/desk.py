@@ -9,6 +9,7 @@ from typing import Concatenate, NoReturn, ParamSpec
 from kiosk.console.visit import Question, T, Visit
 from kiosk.ledger.events import Slip
 from kiosk.ledger.store import Ledger
+from kiosk.link.line import OfficeLine
 from kiosk.lottery.terms import Terms
 from kiosk.selling.seller import Seller
 
@@ -31,6 +32,7 @@ class Desk:
     visit: Visit
     seller: Seller
     ledger: Ledger
+    office: OfficeLine
 
     @property
     def terms(self) -> Terms:

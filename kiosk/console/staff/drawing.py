@@ -30,6 +30,10 @@ async def close_and_seal(desk: Desk) -> None:
     """One that closed by itself may have a successor on sale, so staff say which they mean."""
     await desk.refresh()
     latest = await desk.work(drawings.latest_drawings, 2)
+    if desk.seller.status.joined:
+        latest = [d for d in await desk.work(drawings.latest_drawings, 4) if d.seal][:2]
+        if not latest:
+            await desk.work(drawings.require_own_lottery)
     if not latest:
         raise Refused("Nothing has been sold yet.")
     options = [
@@ -67,8 +71,9 @@ async def enter_result(desk: Desk) -> None:
     await desk.refresh()
     waiting = await desk.work(drawings.undrawn_drawings)
     drawn = await desk.work(drawings.drawn_drawings, _DRAWINGS_OFFERED)
-    offered = [*waiting, *drawn][:_DRAWINGS_OFFERED]
+    offered = [d for d in (*waiting, *drawn) if not d.is_shared][:_DRAWINGS_OFFERED]
     if not offered:
+        await desk.work(drawings.require_own_lottery)
         raise Refused("No closed drawing has tickets, so none needs a result.")
     options = [f"{'Correct' if d in drawn else 'Enter'} {d.id}, {day(d.day)}" for d in offered]
     drawing = offered[await desk.pick("Which? ", options)]

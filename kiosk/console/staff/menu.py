@@ -12,9 +12,11 @@ from kiosk.errors import KioskError
 from kiosk.ledger import drawings, pausing, pin
 from kiosk.ledger.cash.box import cash_box, has_cash_records
 from kiosk.ledger.events import Slip
+from kiosk.ledger.joined.contact import Contact
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 from kiosk.text import counted, day_and_time, whole_number
+from kiosk.wording.office import contact_words
 from kiosk.wording.tickets import resumed_words
 
 Job = Callable[[Desk], Awaitable[None]]
@@ -44,6 +46,8 @@ class StaffMenu:
             visit.say(status.for_staff, tone=Tone.URGENT, while_true=desk.seller.status_test())
         if keeper.trouble:
             visit.say(keeper.trouble, tone=Tone.URGENT, while_true=lambda: bool(keeper.trouble))
+        if (contact := desk.seller.contact).trouble and contact.trouble not in status.staff_words:
+            visit.say(contact.trouble, tone=Tone.URGENT, while_true=lambda: bool(contact.trouble))
         if trouble := self._cash_trouble():
             visit.say(trouble, tone=Tone.URGENT, while_true=lambda: self._cash_trouble() == trouble)
         ends_at = self._uptime() + _LONGEST_STAY_SECONDS
@@ -60,7 +64,9 @@ class StaffMenu:
             jobs = await asyncio.to_thread(_jobs, desk.ledger)
             choices = [Choice(str(key), label) for key, (label, _) in enumerate(jobs, 1)]
             choices.append(Choice("0", "Leave"))
-            panel = partial(Panel, await asyncio.to_thread(_situation, desk.ledger))
+            panel = partial(
+                Panel, await asyncio.to_thread(_situation, desk.ledger, desk.seller.contact)
+            )
             key = whole_number(await visit.choose(Menu("Staff", choices.copy, panel)))
             if key == 0:
                 return
@@ -100,12 +106,15 @@ def _jobs(ledger: Ledger) -> list[tuple[str, Job]]:
     ]
 
 
-def _situation(ledger: Ledger) -> list[str]:
+def _situation(ledger: Ledger, contact: Contact) -> list[str]:
     with ledger.reading():
         facts = [day_and_time(ledger.now().replace(second=0), year=True)]
         if on_sale := drawings.open_drawing(ledger):
             facts.append(f"Drawing {on_sale.id}: {counted(on_sale.valid_tickets, 'ticket')}")
-        facts += [f"Drawing {d.id} needs its result" for d in drawings.undrawn_drawings(ledger)[:1]]
+        undrawn = [d for d in drawings.undrawn_drawings(ledger) if not d.is_shared]
+        facts += [f"Drawing {d.id} needs its result" for d in undrawn[:1]]
+        if terminal_state(ledger).member:
+            facts.append(contact_words(ledger, contact))
         if incidents := cash_box(ledger).incidents:
             facts.append(counted(len(incidents), "cash incident"))
     return facts

@@ -1,11 +1,10 @@
 """Holding the ledger's tables, and its mirrors, against its journal."""
 
-import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from kiosk.ledger import journal
+from kiosk.ledger import chain, journal
 from kiosk.ledger.audit.remarks import Remark, noted
 from kiosk.ledger.books import Books
 from kiosk.ledger.mirror import Mirror
@@ -26,27 +25,33 @@ _TABLES = {
     "accounts": (1, "The account {name}"),
     "movements": (2, "The account {name} on {day}"),
     "terminal": (1, "The terminal's state"),
+    "parts": (2, "A terminal's part of drawing {drawing}"),
+    "asks": (1, "The request for payment {payment}"),
+    "invitations": (1, "The invitation to {name}"),
+    "members": (1, "Terminal {name}"),
+    "lanes": (1, "Lane {lane}"),
+    "uploads": (2, "The upload in event {seq}"),
+    "held": (2, "A held record of drawing {drawing}"),
+    "strays": (1, "Ticket {number}, which takes no part,"),
+    "hearsay": (2, "A reported payment for ticket {number}"),
+    "takings": (2, "A terminal's takings on {day}"),
+    "alerts": (2, "The alert at {at}"),
 }
-_SCHEMA = "SELECT name, sql FROM sqlite_schema WHERE name NOT LIKE 'sqlite%'"
 
 
 def tables_match(books: Books, replayed: Books) -> Iterator[Remark]:
-    if altered := set(books.rows(_SCHEMA)) ^ set(replayed.rows(_SCHEMA)):
-        names = ", ".join(sorted({name for name, _ in altered}))
-        yield Remark(f"The ledger's structure was altered: {names}.")
-    with books.reading() as stored, replayed.reading() as expected:
+    if altered := books.structure_unlike(replayed):
+        yield Remark(f"The ledger's structure was altered: {', '.join(sorted(altered))}.")
+    with books.reading():
         for table in _TABLES:
-            yield from _table_matches(table, stored, expected)
+            yield from _table_matches(table, books, replayed)
 
 
-def _table_matches(
-    table: str, stored: sqlite3.Connection, expected: sqlite3.Connection
-) -> Iterator[Remark]:
+def _table_matches(table: str, stored: Books, replayed: Books) -> Iterator[Remark]:
     key_length, label = _TABLES[table]
-    order = ", ".join(map(str, range(1, key_length + 1)))
-    rights = expected.execute(f"SELECT * FROM {table} ORDER BY {order}")
-    columns = [column for column, *_ in rights.description]
-    founds = stored.execute(f"SELECT {', '.join(columns)} FROM {table} ORDER BY {order}")
+    columns = replayed.select(str, "SELECT name FROM pragma_table_info(?)", table)
+    query = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {', '.join(columns[:key_length])}"
+    founds, rights = stored.stream(query), replayed.stream(query)
     for found, right in _unequal_pairs(founds, rights, key_length):
         name = label.format(**dict(zip(columns, right or found, strict=True)))
         if not found:
@@ -83,7 +88,7 @@ def mirror_matches_journal(path: Path, books: Books) -> Iterator[Remark]:
         pairs = zip(journal.lines_after(books, 0), mirror, strict=False)
         for seq, (line, mirrored) in enumerate(pairs, 1):
             # Only the last line may be half-written.
-            if line != mirrored and (journal.place_of(mirrored) or next(mirror, None)):
+            if line != mirrored and (chain.place_of(mirrored) or next(mirror, None)):
                 yield Remark(
                     f"The mirror {path} differs from the journal at event {seq}. If the journal is "
                     "right, move the mirror away, and it is written again."

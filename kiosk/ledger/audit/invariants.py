@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from kiosk.ledger import tickets
 from kiosk.ledger.accounts import Account, balance
 from kiosk.ledger.audit.remarks import Remark, noted
+from kiosk.ledger.audit.uploads import seal_is_that_of_its_parts
 from kiosk.ledger.books import Books
 from kiosk.ledger.cash.box import cash_box
 from kiosk.ledger.credit import credit_of
@@ -13,6 +14,7 @@ from kiosk.ledger.faults import LedgerProblem
 from kiosk.ledger.proposals import tally_of
 from kiosk.ledger.results import results_of
 from kiosk.ledger.states import State
+from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery import seal
 from kiosk.lottery.money import decimal
 from kiosk.lottery.pots import Rollover
@@ -20,7 +22,13 @@ from kiosk.text import counted
 
 
 def check_invariants(books: Books) -> Iterator[Remark]:
+    is_office = terminal_state(books).is_office
     for drawing in every_drawing(books):
+        if drawing.is_shared and not is_office:  # its seal and its result are the office's to prove
+            (sold,) = books.row("SELECT count(*) FROM tickets WHERE drawing = ?", drawing.id)
+            if sold:
+                yield noted(f"Drawing {drawing.id}: {counted(sold, 'ticket')} sold here")
+            continue
         try:
             yield from seal_is_that_of_its_tickets(books, drawing)
             yield from results_count_its_rows(books, drawing)
@@ -36,6 +44,8 @@ def seal_is_that_of_its_tickets(books: Books, drawing: Drawing) -> Iterator[Rema
     query = "SELECT count(*), count(void_reason) FROM tickets WHERE drawing = ?"
     if books.row(query, drawing.id) != (drawing.tickets, drawing.voids):
         yield Remark(f"Drawing {drawing.id}: the voids in its seal are not those of its tickets.")
+    elif drawing.is_shared:
+        yield from seal_is_that_of_its_parts(books, drawing)
     elif drawing.seal and drawing.seal != seal.written(drawing.digest):
         yield Remark(f"Drawing {drawing.id}: its tickets don't give its seal, {drawing.seal}.")
     elif not drawing.seal and drawing.id != last_drawing_number(books):
@@ -79,7 +89,8 @@ def payments_were_won(books: Books) -> Iterator[Remark]:
     with books.reading() as database:
         for number, drawing, revision, cents, by_number, reason, so_far in database.execute(
             """SELECT number, drawing, revision, cents, by_number, reason,
-            sum(cents) OVER (PARTITION BY number ORDER BY seq) FROM payments"""
+            sum(cents) OVER (PARTITION BY number ORDER BY seq) FROM payments
+            WHERE revision IS NOT NULL"""
         ):
             ticket, payout = tickets.with_number(books, number), payouts.get((drawing, revision))
             paid = f"Ticket {number} was paid {decimal(cents)}"
@@ -87,7 +98,7 @@ def payments_were_won(books: Books) -> Iterator[Remark]:
                 yield Remark(f"{paid} under a result that is not its own drawing's.")
             elif ticket.state is State.VOID or so_far != payout.prize_for(ticket.rows):
                 yield Remark(f"{paid}, which it had not won.")
-            elif by_number and not ticket.interruption:
+            elif by_number and not ticket.interruption and ticket.state is not State.PRINTING:
                 yield Remark(f"{paid} on its number, though it had printed.")
             elif reason:
                 yield noted(f"{paid}{' on its number' if by_number else ''}: {reason}")
@@ -105,7 +116,14 @@ def accounts_balance(books: Books) -> Iterator[Remark]:
         yield Remark(f"{decimal(held[Account.SPENT])} was spent, on tickets worth {decimal(sold)}.")
     if min(credit.cents, credit.rows) < 0:
         yield Remark("More credit was spent than was ever added.")
+    (refundable,) = books.row(
+        "SELECT coalesce(sum(cents), 0) FROM strays WHERE void_reason IS NULL AND paid IS NULL"
+    )
+    if held[Account.REFUNDABLE] != refundable:
+        due = decimal(held[Account.REFUNDABLE])
+        yield Remark(f"{due} is to be refunded, for tickets worth {decimal(refundable)}.")
     owed = [Account.OWED] if held[Account.INSERTED] else []
+    owed += [Account.REFUNDABLE] if refundable else []
     parts = _sum_of(held, Account.SPENT, Account.CREDIT, *owed, Account.HANDED_BACK)
     yield noted(f"Money: taken {decimal(-held[Account.TAKEN])} = {parts}. Prizes {decimal(paid)}.")
 

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from kiosk.errors import LedgerFault
 from kiosk.ledger.faults import LedgerProblem, Problem
 
-_NOT_THE_BOOKS = (Problem.DISK_FULL, Problem.FORBIDDEN, Problem.LOCKED, Problem.NEWER)
+_NOT_THE_BOOKS = (
+    Problem.DISK_FULL,
+    Problem.FORBIDDEN,
+    Problem.LOCKED,
+    Problem.UNREACHABLE,
+    Problem.NEWER,
+)
 
 
 @dataclass(frozen=True)

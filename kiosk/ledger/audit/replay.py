@@ -4,20 +4,24 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
 from kiosk.errors import LedgerFault
-from kiosk.ledger import events, journal
+from kiosk.ledger import chain, events, journal, tickets
 from kiosk.ledger.apply import apply
 from kiosk.ledger.audit.comparison import mirror_matches_journal, tables_match
 from kiosk.ledger.audit.invariants import check_invariants
 from kiosk.ledger.audit.remarks import Remark, as_finding, noted
-from kiosk.ledger.books import PAGE_ROWS, Books
+from kiosk.ledger.audit.uploads import UploadChecker
+from kiosk.ledger.books import Books
 from kiosk.ledger.database import scratch_books
+from kiosk.ledger.drawings import every_drawing
 from kiosk.ledger.events import Event, Flaw
 from kiosk.ledger.faults import BAD_VALUE, in_brief
+from kiosk.ledger.joined.events import DrawingHeard, Joined, PartSealed
 from kiosk.ledger.journal import Meter
+from kiosk.ledger.office.events import Received
+from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.fairness import Sample
 from kiosk.lottery.numbers import rows_of
 from kiosk.lottery.seal import rows_as_json
@@ -52,18 +56,21 @@ def audit(books: Books, mirrors: list[Path], meter: Meter = iter) -> list[Remark
 
 
 def _remarks(books: Books, replayed: Books, mirrors: list[Path], meter: Meter) -> Iterator[Remark]:
-    for (problem,) in books.rows("PRAGMA integrity_check"):
-        if problem != "ok":
-            yield Remark(f"The file is damaged: {problem}")
-    checker = _EventChecker()
-    lines = meter(journal.lines_after(books, 0))
-    while batch := list(islice(lines, PAGE_ROWS)):
+    yield from (Remark(f"The file is damaged: {problem}") for problem in books.damage())
+    checker, uploads = _EventChecker(), UploadChecker()
+    for batch in journal.pages_of(meter(journal.lines_after(books, 0))):
         readable: list[Event] = []
         for line in batch:
             yield from checker.check(line, readable)
         with replayed.reading() as database:
             try:
-                apply(database, readable)
+                start = 0
+                for place, event in enumerate(readable):
+                    if isinstance(event.body, Received):
+                        apply(database, readable[start:place])
+                        start = place
+                        yield from uploads.check(replayed, event, event.body)
+                apply(database, readable[start:])
             except (sqlite3.IntegrityError, *BAD_VALUE) as error:
                 yield Remark(f"The journal doesn't add up ({in_brief(error)}), so the audit ends.")
                 return
@@ -76,6 +83,12 @@ def _remarks(books: Books, replayed: Books, mirrors: list[Path], meter: Meter) -
     if differences:
         yield noted("`kiosk restore` makes the tables again from the journal.")
     yield from check_invariants(replayed)
+    yield from uploads.summary()
+    if terminal_state(replayed).is_office:
+        for drawing in every_drawing(replayed):
+            sample = checker.sample_of(drawing.terms)
+            for _, rows in tickets.valid_rows(replayed, drawing.id):
+                sample.add(rows)
     yield from _fairness(list(checker.samples.values()))
 
 
@@ -84,22 +97,27 @@ class _EventChecker:
 
     def __init__(self) -> None:
         self.samples: dict[tuple[int, int], Sample] = {}
-        self._previous: Event | journal.Place | None = None
+        self._previous: Event | chain.Place | None = None
         self._on_sale: dict[int, tuple[Terms, Sample]] = {}
         self._scheduled: dict[int, Terms] = {}
+        self._last_part = 0  # that a joined terminal has sealed
+
+    def sample_of(self, terms: Terms) -> Sample:
+        game = (terms.max_val, terms.num_nums)
+        return self.samples.setdefault(game, Sample(*game))
 
     def check(self, line: str, readable: list[Event]) -> Iterator[Remark]:
         """Adds the event to `readable`, if it is."""
         previous = self._previous
         try:
-            event = self._previous = journal.parse(line)
+            event = self._previous = chain.parse(line)
         except ValueError as error:
             seq = previous.seq + 1 if previous else 1
             yield Remark(f"Event {seq} of the journal can't be read: {in_brief(error)}.")
-            self._previous = journal.place_of(line) or previous
+            self._previous = chain.place_of(line) or previous
             return
         readable.append(event)
-        if not journal.follows(line, event, previous):
+        if not chain.follows(line, event, previous):
             yield Remark(
                 f"The journal's chain breaks at event {event.seq} ({event.body.kind}, {event.at}): "
                 "it was changed, or the one before it was."
@@ -109,14 +127,20 @@ class _EventChecker:
         match event.body:
             case events.TicketIssued() as ticket:
                 yield from self._check_ticket(ticket)
-            case events.DrawingOpened(drawing=drawing, terms=terms_json):
-                terms = Terms.from_json(terms_json)
-                game = (terms.max_val, terms.num_nums)
-                self._on_sale[drawing] = terms, self.samples.setdefault(game, Sample(*game))
+            case events.DrawingOpened() | DrawingHeard() as opened:
+                terms = Terms.from_json(opened.terms)
+                if opened.drawing > self._last_part:
+                    self._on_sale[opened.drawing] = terms, self.sample_of(terms)
                 if terms.draw_at:
-                    self._scheduled[drawing] = terms
+                    self._scheduled[opened.drawing] = terms
             case events.DrawingClosed(drawing=drawing):
                 self._on_sale.pop(drawing, None)
+            case PartSealed(drawing=drawing):
+                self._on_sale.pop(drawing, None)
+                self._last_part = drawing
+            case Joined():
+                self._scheduled.clear()
+                self._last_part = 0
             case events.FlawInherited() as flaw:
                 words = _FLAWS[flaw.flaw].format(drawing=flaw.drawing, number=flaw.number)
                 yield Remark(f"Before the ledger was upgraded, {words}.")
@@ -133,7 +157,7 @@ class _EventChecker:
         if not isinstance(body, events.ResultRecorded):
             if terms.is_past_cutoff(at):
                 yield Remark(f"Ticket {body.number} was sold or voided after its drawing's cutoff.")
-        elif body.revision == 1 and terms.draw_at and at < terms.draw_at:
+        elif body.revision == 1 and not body.heard_as_of and terms.draw_at and at < terms.draw_at:
             yield Remark(f"Drawing {body.drawing} had its result before its draw.")
 
     def _check_ticket(self, ticket: events.TicketIssued) -> Iterator[Remark]:

@@ -64,9 +64,10 @@ def with_number(books: Books, number: int) -> Refund:
 
 
 def with_code(books: Books, code: str) -> Refund | None:
-    if not books.row("SELECT 1 FROM refunds"):  # which spares the hash
+    if not books.row("SELECT 1 FROM refunds LIMIT 1"):  # which spares the hash
         return None
-    return next(iter(_select(books, "WHERE code_hash = ?", tickets.hash_code(books, code))), None)
+    found = (_select(books, "WHERE code_hash = ?", each) for each in tickets.hashes_of(books, code))
+    return next((refund for refunds in found for refund in refunds), None)
 
 
 def owed_without_slip(books: Books) -> list[Refund]:

@@ -1,14 +1,15 @@
 """The part of `apply` that writes the cash tables."""
 
-import sqlite3
 from typing import assert_never
 
 from kiosk.ledger import events as kinds
+from kiosk.ledger.batch import replacing
+from kiosk.ledger.books import Database
 from kiosk.ledger.events import Event
 from kiosk.ledger.states import State
 
 
-def apply(database: sqlite3.Connection, event: Event, body: kinds.CashEvent) -> None:
+def apply(database: Database, event: Event, body: kinds.CashEvent) -> None:
     match body:
         case kinds.AcceptorRead():
             _store_reading(database, body)
@@ -50,7 +51,7 @@ def apply(database: sqlite3.Connection, event: Event, body: kinds.CashEvent) -> 
             assert_never(body)
 
 
-def end_slip(database: sqlite3.Connection, state: State) -> None:
+def end_slip(database: Database, state: State) -> None:
     """A slip that comes out late stays `unconfirmed` here, as anyone may have picked it up."""
     database.execute(
         """UPDATE refunds SET slip = ?
@@ -59,13 +60,13 @@ def end_slip(database: sqlite3.Connection, state: State) -> None:
     )
 
 
-def forget_readings(database: sqlite3.Connection) -> None:
+def forget_readings(database: Database) -> None:
     """After records were lost. Going on from an old reading would credit spent money again."""
     database.execute("DELETE FROM acceptors")
 
 
-def _store_reading(database: sqlite3.Connection, state: kinds.AcceptorState) -> None:
+def _store_reading(database: Database, state: kinds.AcceptorState) -> None:
     database.execute(
-        "REPLACE INTO acceptors VALUES (?, ?, ?, ?, ?)",
+        replacing("acceptors", "medium", ["reading", "serial", "boot", "buffer"]),
         (state.medium, state.reading, state.serial, state.boot, state.buffer),
     )

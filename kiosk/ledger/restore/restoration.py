@@ -7,7 +7,7 @@ new file by itself. Nothing is deleted: the old files move into a folder of thei
 import logging
 import os
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,25 +16,32 @@ from pathlib import Path
 
 from kiosk.errors import Refused
 from kiosk.files import fresh_draft, give_to_folder_owner, sync
-from kiosk.ledger import events, journal, tickets
+from kiosk.ledger import chain, events, journal, tickets
 from kiosk.ledger.database import FORMAT, PlainBooks, connect, fill_draft
 from kiosk.ledger.events import Event
 from kiosk.ledger.faults import faults_explained, in_brief
+from kiosk.ledger.joined.events import Joined
 from kiosk.ledger.journal import Meter
+from kiosk.ledger.office.events import (
+    DrawPostponed,
+    MemberChanged,
+    TerminalAdmitted,
+    TerminalInvited,
+    TermsSet,
+)
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.restore.sources import Source, find_sources
 from kiosk.ledger.restore.splice import Splice, Strand
+from kiosk.ledger.terminal import terminal_state
 
 log = logging.getLogger(__name__)
 
 _LISTED = 50
-_BUSINESS = (
-    *(events.TicketIssued, events.TicketVoided, events.CreditChanged),
-    *(events.DrawingClosed, events.ResultRecorded, events.PrizePaid),
-    *(events.CashTaken, events.BoxEmptied, events.RefundIssued, events.RefundSettled),
+# Besides business, these too could do harm if they were forged.
+_WORTH_LISTING = (
+    *(events.DrawingOpened, events.PinSet, events.SalesResumed),
+    *(Joined, TermsSet, TerminalInvited, TerminalAdmitted, MemberChanged, DrawPostponed),
 )
-# These too could do harm if they were forged.
-_WORTH_LISTING = (*_BUSINESS, events.DrawingOpened, events.PinSet, events.SalesResumed)
 
 
 @dataclass
@@ -58,6 +65,7 @@ class Rebuilt:
     last_at: str = ""
     last_business: int = 0  # the place of the last event that sold, paid or settled anything
     tickets: int = 0
+    is_office: bool = False
     only_outside: dict[Path, Listing] = field(default_factory=dict)
     left_out: dict[Source, Listing] = field(default_factory=dict)
 
@@ -83,24 +91,29 @@ class Restoration:
         self._paths = paths
         self._draft = draft
 
-    def put_in_place(self, now: datetime, actor: str) -> Path:
-        """Gives the folder that holds the old files."""
+    def put_in_place(
+        self, now: datetime, actor: str, load: Callable[[Iterator[str]], None] | None = None
+    ) -> Path:
+        """Gives the folder that holds the old files. `load` puts the lines in another database."""
         paths, rebuilt = self._paths, self.rebuilt
         restored = events.LedgerRestored(
             missing_since=None if rebuilt.is_whole else rebuilt.last_at
         )
-        line = journal.next_line(rebuilt.last_line, now.isoformat(), actor, restored)
+        line = chain.next_line(rebuilt.last_line, now.isoformat(), actor, restored)
         with faults_explained(paths.database):
             with closing(connect(self._draft)) as database:
                 database.execute("BEGIN")
                 journal.append(database, [line])
                 database.commit()
+                if load:
+                    load(journal.lines_after(PlainBooks(database, self._draft), 0))
             sync(self._draft)
             aside = _new_folder(paths, now)
             # In this order, a kill between any two steps leaves what a second restore needs: the
             # database is never beside another's -wal file, and the mirror goes last.
             _move_into(aside, paths.database, *paths.sidecars)
-            self._draft.rename(paths.database)
+            if not load:
+                self._draft.rename(paths.database)
             sync(aside.parent)
             _move_into(aside, paths.mirror)
         log.warning(
@@ -111,16 +124,20 @@ class Restoration:
 
 @contextmanager
 def prepared(
-    paths: LedgerPaths, named: Path | None, row_price: int | None, meter: Meter = iter
+    paths: LedgerPaths,
+    named: Path | None,
+    row_price: int | None,
+    meter: Meter = iter,
+    preferred: Source | None = None,
 ) -> Iterator[Restoration]:
-    """`named` is a backup, or a copy of a mirror."""
+    """`named` is a backup, or a copy of a mirror. `preferred` comes before all other sources."""
     with ExitStack() as stack:
-        if not (named or paths.exists() or paths.trace()):
+        if not (named or preferred or paths.exists() or paths.trace()):
             raise _nothing_to_restore(paths)
         stack.enter_context(paths.write_lock_held())
         with faults_explained(paths.database), ExitStack() as opened:
             draft = stack.enter_context(fresh_draft(paths.beside(".draft")))
-            sources = find_sources(paths, named, row_price, opened)
+            sources = [*filter(None, [preferred]), *find_sources(paths, named, row_price, opened)]
             rebuilt = _rebuild(draft, sources, meter)
             if better := _longer_history(rebuilt):
                 sources.sort(key=lambda source: source is not better)
@@ -133,6 +150,9 @@ def prepared(
         if not rebuilt.splice.tip:
             raise _nothing_to_restore(paths)
         _require_same_ledger(rebuilt, named)
+        if rebuilt.is_office != paths.is_office:
+            whose = "an office's" if rebuilt.is_office else "a terminal's"
+            raise Refused(f"Those records are {whose}, so they can't go here. Nothing was changed.")
         yield Restoration(paths, draft, rebuilt)
 
 
@@ -143,9 +163,10 @@ def _rebuild(draft: Path, sources: list[Source], meter: Meter) -> Rebuilt:
         for line, holders in rebuilt.splice:
             event = _readable(line, holders[0])
             rebuilt.last_line, rebuilt.last_at = line, event.at
-            if isinstance(event.body, _BUSINESS):
+            if is_business := events.is_business(event.body):
                 rebuilt.last_business = event.seq
-            if isinstance(event.body, _WORTH_LISTING) and not any(s.is_ours for s in holders):
+            is_worth_listing = is_business or isinstance(event.body, _WORTH_LISTING)
+            if is_worth_listing and not any(s.is_ours for s in holders):
                 rebuilt.only_outside.setdefault(holders[0].path, Listing()).add(event)
             yield line
 
@@ -153,6 +174,7 @@ def _rebuild(draft: Path, sources: list[Source], meter: Meter) -> Rebuilt:
     fill_draft(draft, meter(lines()))
     with closing(PlainBooks(connect(draft), draft)) as books:
         rebuilt.tickets = tickets.ticket_count(books)
+        rebuilt.is_office = terminal_state(books).is_office
         for strand in rebuilt.splice.strands:
             if strand.has_more:
                 for event in _business_left_out(strand, books):
@@ -163,7 +185,7 @@ def _rebuild(draft: Path, sources: list[Source], meter: Meter) -> Rebuilt:
 def _readable(line: str, source: Source) -> Event:
     """A line that the chain vouches for was written so, and can't be passed over."""
     try:
-        event = journal.parse(line)
+        event = chain.parse(line)
         if isinstance(event.body, events.LedgerCreated) and event.body.format > FORMAT:
             raise ValueError(f"format {event.body.format}")
     except ValueError as error:
@@ -177,9 +199,9 @@ def _readable(line: str, source: Source) -> Event:
 def _business_left_out(strand: Strand, books: PlainBooks) -> Iterator[Event]:
     for line in strand.source.lines():
         with suppress(ValueError):
-            event = journal.parse(line)
+            event = chain.parse(line)
             body = event.body
-            if event.seq <= strand.agrees_to or not isinstance(body, _BUSINESS):
+            if event.seq <= strand.agrees_to or not events.is_business(body):
                 continue
             # An older format may tell the same history in another order, so go by its tickets.
             if not strand.source.is_upgraded or (

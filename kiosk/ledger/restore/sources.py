@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kiosk.errors import LedgerFault, Refused
-from kiosk.ledger import journal
+from kiosk.ledger import chain, journal
 from kiosk.ledger.books import Books
 from kiosk.ledger.database import FORMAT, PlainBooks, connect, format_of, is_backup
 from kiosk.ledger.faults import LedgerProblem, Problem, faults_explained
@@ -59,7 +59,7 @@ def _named(path: Path, row_price: int | None, opened: ExitStack) -> Source:
     with suppress(OSError, LedgerProblem), path.open("rb") as file:
         if file.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
             source = _mirror(path, is_ours=False)
-            if any(map(journal.place_of, source.lines())):
+            if any(map(chain.place_of, source.lines())):
                 return source
     try:
         return _database(path, row_price, opened, is_ours=False)

@@ -6,8 +6,8 @@ chain so far, so one source fills another's hole, and a forged or garbled line i
 
 from collections.abc import Iterator
 
-from kiosk.ledger import journal
-from kiosk.ledger.journal import Place
+from kiosk.ledger import chain
+from kiosk.ledger.chain import Place
 from kiosk.ledger.restore.sources import Source
 
 
@@ -31,7 +31,7 @@ class Strand:
             return
         self.place = None
         for line in self._lines:
-            place = journal.place_of(line)
+            place = chain.place_of(line)
             self.ends_garbled = not place
             if place and place.seq > seq:
                 self.line, self.place, self.reached = line, place, place.seq
@@ -62,7 +62,7 @@ class Splice:
             yield line, holders
 
     def _follows(self, strand: Strand) -> bool:
-        return strand.place is not None and journal.follows(strand.line, strand.place, self.tip)
+        return strand.place is not None and chain.follows(strand.line, strand.place, self.tip)
 
     def ends_with(self, strand: Strand) -> bool:
         """Whether the finished chain and the strand end at the same event."""

@@ -12,7 +12,7 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any
 
-from kiosk.ledger import events, journal
+from kiosk.ledger import chain, events
 from kiosk.ledger.events import Body, Flaw, FlawInherited, Slip, Tender
 from kiosk.ledger.states import Cause, State
 from kiosk.lottery import seal
@@ -64,9 +64,9 @@ def as_journal(old: sqlite3.Connection, row_price: int | None) -> Iterator[str]:
     created = events.LedgerCreated(format=2, salt=salt.hex(), hash_cost=cost)
     # From the salt, so that an old backup is known for the same ledger's.
     origin = sha256(b"origin" + salt).hexdigest()[:16]
-    yield (line := journal.first_line(origin, first_at or history.last_at, _ACTOR, created))
+    yield (line := chain.first_line(origin, first_at or history.last_at, _ACTOR, created))
     for at, actor, body in history.tell(row_price):
-        yield (line := journal.next_line(line, at, actor, body))
+        yield (line := chain.next_line(line, at, actor, body))
 
 
 class _History:

@@ -1,0 +1,1 @@
+"""`kiosk office`: the commands that only an office has. It shares the rest with a kiosk."""

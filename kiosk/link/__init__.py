@@ -1,0 +1,1 @@
+"""A terminal's side of its office: joining, syncing, checking and paying."""

@@ -1,0 +1,1 @@
+"""The office's server, and its PostgreSQL. They need the extra `lottery-kiosk[office]`."""
