@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run run-cash test lint test-package test-vm soak bench screens install uninstall
+.PHONY: run run-cash office test lint test-package test-postgres test-network test-vm soak bench \
+	screens install uninstall install-office uninstall-office
 
 run: .venv/.product  ## The demo, whatever printer the settings name
 	@KIOSK_PRINTER__DRIVER=dummy $(BIN)/kiosk --config config/kiosk.toml run
@@ -11,6 +12,10 @@ run-cash: .venv/.product  ## The demo of a club's lottery that takes coins and n
 	@KIOSK_PRINTER__DRIVER=dummy KIOSK_CASH__DEVICE=dummy KIOSK_DRAWING__TRUST_CLOCK=true \
 		KIOSK_DRAWING__BREAK_MINUTES=0 KIOSK_STATE_DIR=build/cash-demo \
 		$(BIN)/kiosk --config docs/recipes/club.toml run
+
+office: .venv/.office  ## A demo office, with three simulated terminals that sell
+	@KIOSK_DRAWING__TRUST_CLOCK=true KIOSK_STATE_DIR=build/office-demo \
+		$(BIN)/kiosk --config docs/recipes/club.toml office serve --demo --simulate 3
 
 test: .venv/.test  ## Needs no hardware, network or root
 	$(BIN)/pytest --quiet --numprocesses 4 --dist worksteal
@@ -24,14 +29,20 @@ lint: .venv/.test .venv/.lint
 test-package: .venv/.test  ## Install from a wheel and from git; needs the package index
 	$(BIN)/pytest --quiet -m packaging
 
+test-postgres: .venv/.test  ## The ledger's and the office's tests again, on a server that it starts
+	$(BIN)/pytest --quiet --postgres --numprocesses auto --maxprocesses 4
+
+test-network: .venv/.test  ## Real terminals and an office through a partition; needs root
+	$(BIN)/pytest --quiet -m namespaces
+
 test-vm: .venv/.test  ## The installer and the service on a real kernel; DEBIAN=trixie picks a release
 	$(BIN)/pytest --verbose -m vm tests/vm
 
-soak: .venv/.test  ## Every long run
+soak: .venv/.test .venv/.bench  ## Every long run
 	$(BIN)/pytest --quiet --capture=no -m soak
 	$(BIN)/python -m tests.bench long
 
-bench: .venv/.test
+bench: .venv/.test .venv/.bench
 	$(BIN)/python -m tests.bench
 
 screens: .venv/.test  ## Picture every screen in build/screens, and renew the README's
@@ -44,12 +55,15 @@ install:
 uninstall:
 	systemd/uninstall.sh
 
+install-office uninstall-office:
+	systemd/office/$(@:-office=).sh
+
 .venv/.product: pyproject.toml constraints.txt
 	@echo "Setting up .venv ..." >&2
 	@$(PYTHON) -m venv .venv
 	@$(PIP) --editable . >&2
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.product
+.venv/.test .venv/.lint .venv/.office .venv/.bench: .venv/.%: .venv/.product
 	@$(PIP) --editable ".[$*]" >&2
 	@touch $@

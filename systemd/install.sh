@@ -17,19 +17,12 @@ warn_of_lock_down() {
 }
 
 install_packages() {
-    local needed=(python3-venv libusb-1.0-0 kbd console-setup-linux) missing=() package
+    local needed=(python3-venv libusb-1.0-0 kbd console-setup-linux)
     # Elsewhere, as on a Raspberry Pi, evdev has to be compiled.
     [ "$(uname -m)" = x86_64 ] || needed+=(gcc libc6-dev python3-dev)
     # Pi OS's 32-bit wheel of Pillow uses the system's image libraries, as Debian's own package does.
     [ "$(getconf LONG_BIT)" = 64 ] || needed+=(python3-pil libopenjp2-7 libyaml-0-2)
-    for package in "${needed[@]}"; do
-        [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
-            missing+=("$package")
-    done
-    if [ ${#missing[@]} != 0 ]; then
-        apt-get update --quiet || true # what is already known may do
-        DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes --no-install-recommends "${missing[@]}"
-    fi
+    install_missing "${needed[@]}"
 }
 
 install_settings() {
@@ -42,34 +35,18 @@ install_settings() {
     fi
 }
 
-# Built beside the running release, so that a failure leaves that one selling.
-build_release() {
-    release=$HOME_DIR/release-$(date +%s)
-    trap 'rm -rf "$release"' EXIT
-    /usr/bin/python3 -m venv "$release"
-    "$release/bin/pip" install --quiet --disable-pip-version-check \
-        --constraint ../constraints.txt "$(realpath ..)[evdev]"
-    install_settings
+rehearse_release() {
     ./rehearse "$release" "$SETTINGS" ||
         fail "The new release does not start, so it was not installed and nothing was locked."
     # This rehearses any upgrade of the ledger, which the new service makes when it starts.
     "$release/bin/kiosk" --config "$SETTINGS" preview 1 >/dev/null ||
         fail "The new release can't use the settings or the ledger, so it was not installed."
-    trap - EXIT
 }
 
-switch_to_release() {
-    systemctl stop lottery-kiosk.service 2>/dev/null || true
-    ln -sfn "$release" "$HOME_DIR/venv"
-    ln -sfn "$HOME_DIR/venv/bin/kiosk" "$COMMAND"
-    find "$HOME_DIR" -maxdepth 1 -name 'release-*' ! -path "$release" -exec rm -rf {} +
-    install -m 755 prepare-console "$HOME_DIR"
-    for name in "${!SYSTEM_FILES[@]}"; do
-        install -D -m 644 "$name" "${SYSTEM_FILES[$name]}"
-    done
-    systemd-sysusers "${SYSTEM_FILES[sysusers.conf]}"
-    install -d -m 700 "$STATE_DIR"
-    chown -R -h lottery-kiosk: "$STATE_DIR"
+install_helpers() {
+    install -m 755 prepare-console allow-network "$HOME_DIR"
+    install -m 644 joined.conf "$HOME_DIR"
+    "$HOME_DIR/allow-network"
 }
 
 lock_down() {
@@ -86,8 +63,11 @@ lock_down() {
 
 warn_of_lock_down
 install_packages
-build_release
-switch_to_release
+build_release evdev
+install_settings
+rehearse_release
+switch_to_release lottery-kiosk
+install_helpers
 lock_down
 systemctl enable --quiet lottery-kiosk.service
 sync

@@ -4,7 +4,6 @@ STATE_DIR=/var/lib/lottery-kiosk
 SETTINGS=/etc/lottery-kiosk/kiosk.toml
 SAVED_SETTINGS=$STATE_DIR/kiosk.toml.saved
 SAVED_SYSCTL=$HOME_DIR/sysctl.saved
-COMMAND=/usr/local/bin/kiosk
 
 declare -A SYSTEM_FILES=(
     [lottery-kiosk.service]=/etc/systemd/system/lottery-kiosk.service
@@ -17,16 +16,10 @@ declare -A SYSTEM_FILES=(
     [lockdown/system.conf]=/etc/systemd/system.conf.d/lottery-kiosk.conf
 )
 
-fail() {
-    echo "$*" >&2
-    exit 1
-}
-
 reload_system() {
     systemctl daemon-reload
     systemctl try-restart systemd-logind.service systemd-journald.service
     udevadm control --reload
 }
 
-[ "$(id -u)" = 0 ] || fail "This needs root: run it with sudo."
-[ -d /run/systemd/system ] || fail "This needs a machine that runs systemd."
+source release.sh

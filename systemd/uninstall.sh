@@ -12,12 +12,7 @@ if [ -e "$SAVED_SYSCTL" ]; then
         read -r sysrq && echo "$sysrq" >/proc/sys/kernel/sysrq; } <"$SAVED_SYSCTL" || true
     systemctl unmask --quiet ctrl-alt-del.target
 fi
-if [ -d "$STATE_DIR" ]; then
-    [ ! -e "$SETTINGS" ] || cp --remove-destination "$SETTINGS" "$SAVED_SETTINGS"
-    chown -R -h root: "$STATE_DIR" # or a future user could inherit it with the number
-fi
-rm -rf "${SYSTEM_FILES[@]}" "$COMMAND" "$HOME_DIR" "$(dirname "$SETTINGS")"
-if id lottery-kiosk &>/dev/null; then userdel lottery-kiosk; fi
+remove_release lottery-kiosk
 reload_system
 
 setfont -C /dev/tty1 -R 2>/dev/null || true

@@ -17,6 +17,11 @@ from tests.support.terminal import Terminal
 
 FOLDER = Path(__file__).parents[2] / "systemd"
 UNIT = FOLDER / "lottery-kiosk.service"
+UNITS = {
+    "kiosk": UNIT.read_text(),
+    "joined": UNIT.read_text() + (FOLDER / "joined.conf").read_text(),
+    "office": (FOLDER / "office" / "lottery-office.service").read_text(),
+}
 needs_analyze = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="no systemd-analyze")
 
 
@@ -25,23 +30,33 @@ def analyze(*arguments):
 
 
 @needs_analyze
-@pytest.mark.parametrize(("key", "passes"), [("WatchdogSec", True), ("WatchdogSecs", False)])
-def test_the_unit_verifies_and_a_misspelt_one_would_not(tmp_path, key, passes):
-    text = re.sub(r"/opt/lottery-kiosk/\S+", shutil.which("true"), UNIT.read_text())
-    (tmp_path / UNIT.name).write_text(text.replace("WatchdogSec", key))
+@pytest.mark.parametrize("unit", UNITS)
+@pytest.mark.parametrize(("key", "passes"), [("RestartSec", True), ("RestartSecs", False)])
+def test_the_unit_verifies_and_a_misspelt_one_would_not(tmp_path, unit, key, passes):
+    text = re.sub(r"/opt/lottery-\S+", shutil.which("true"), UNITS[unit])
+    (tmp_path / UNIT.name).write_text(text.replace("RestartSec", key))
     done = analyze("verify", "--recursive-errors=no", tmp_path / UNIT.name)
     assert (done.returncode == 0) == passes, done.stderr
 
 
 @needs_analyze
-def test_the_units_exposure_is_at_most_one():
-    report = analyze("security", "--offline=true", UNIT).stdout
-    assert float(re.search(r"exposure level .*: (\d+\.\d)", report)[1]) <= 1.0
+@pytest.mark.parametrize(("unit", "most"), [("kiosk", 1.0), ("joined", 1.5), ("office", 1.2)])
+def test_the_units_exposure_stays_low(tmp_path, unit, most):
+    (tmp_path / UNIT.name).write_text(UNITS[unit])
+    report = analyze("security", "--offline=true", tmp_path / UNIT.name).stdout
+    assert float(re.search(r"exposure level .*: (\d+\.\d)", report)[1]) <= most
 
 
-@pytest.mark.parametrize("script", ["install.sh", "uninstall.sh", "places.sh", "prepare-console"])
-def test_the_scripts_parse(script):
-    assert subprocess.run(["bash", "-n", FOLDER / script]).returncode == 0
+def test_the_scripts_parse():
+    programs = (FOLDER / name for name in ("prepare-console", "allow-network", "kiosk"))
+    for script in [*FOLDER.rglob("*.sh"), *programs]:
+        assert subprocess.run(["bash", "-n", script]).returncode == 0
+
+
+def test_the_offices_first_settings_work_with_every_example_taken_up(configure):
+    text = (FOLDER / "office" / "office.toml").read_text()
+    assert not load_settings(configure(text)).office.is_postgres
+    assert load_settings(configure(re.sub(r"(?m)^# (\w+ = )", r"\1", text))).office.is_postgres
 
 
 def test_a_new_installation_gets_settings_that_work(configure):

@@ -55,7 +55,7 @@ def build_disk(disk):
     run(
         *(sys.executable, "-m", "pip", "download", "--quiet", "--dest", ROOT / "wheels"),
         *("--python-version", guests_python, "--only-binary", ":all:"),
-        *("--constraint", PROJECT / "constraints.txt", f"{PROJECT}[evdev]", "hatchling"),
+        *("--constraint", PROJECT / "constraints.txt", f"{PROJECT}[evdev,office]", "hatchling"),
     )
     shutil.rmtree(ROOT / "checkout", ignore_errors=True)
     unwanted = shutil.ignore_patterns(".*", "build", "__pycache__")

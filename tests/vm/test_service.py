@@ -446,3 +446,43 @@ def test_release_1_is_upgraded_while_it_sells(guest):
     assert "0 findings" in guest.sudo("kiosk audit")
     assert guest.run(user_version) == "2"
     guest.run(f"test -s {STATE}/ledger.format-1.db")
+
+
+def test_the_office_is_installed_beside_the_kiosk_and_runs_a_drawing(guest):
+    def may_use_the_network():
+        return "AF_INET" in guest.service("RestrictAddressFamilies")
+
+    rig = guest.serial_printer
+    guest.sudo("make install-office")
+    guest.run("""sed -i -E -e 's/^(MAX_VAL|NUM_NUMS) = .*/\\1 = 6/' -e '/^# 6 = /s/# //' \\
+        /etc/lottery-office/office.toml && systemctl restart lottery-office""")
+    guest.sudo("kiosk close --yes")
+    assert not may_use_the_network()
+    guest.sudo(f"kiosk join {guest.sudo('kiosk office invite bar')}")
+    assert may_use_the_network()
+
+    guest.sees("Jackpot $1000.00")
+    guest.sees("Printer ready")
+    guest.press("kp_multiply", "kp_1", "kp_enter", "kp_1", "kp_enter")
+    guest.sees("Please take ticket")
+    assert "Drawing 1  Terminal bar" in rig.pieces[-1].lines
+    assert "1 ticket, 0 void" in guest.sudo("kiosk office close --yes --wait 120")
+    guest.sudo("kiosk office result 1 1 2 3 4 5 6 --yes")
+    code = codes_on(rig.lines)[-1]
+    guest.press("kp_multiply", *(f"kp_{digit}" for digit in code), "kp_enter")
+    guest.sees("YOU WIN $1000.00")
+    assert "Paid $1000.00" in guest.sudo(f"kiosk pay {code} --yes")
+    for command in ("kiosk", "kiosk office"):
+        assert "0 findings" in guest.sudo(f"{command} audit")
+    assert "FAIL" not in guest.sudo("kiosk office doctor")
+    log = guest.run("journalctl -t lottery-office -t lottery-kiosk")
+    assert ("Terminal bar joined" in log, code in log) == (True, False)
+    listeners = guest.run("awk '$4 == \"0A\" {print $8}' /proc/net/tcp /proc/net/tcp6 | sort -u")
+    assert listeners == guest.run("id -u lottery-office")
+
+    guest.sudo("make install-office")
+    assert "bar" in guest.sudo("kiosk office terminals")
+    guest.sudo("make uninstall-office")
+    assert guest.run("find /etc /opt -iname '*lottery-office*'") == ""
+    guest.run("test -s /var/lib/lottery-office/office.key")
+    guest.sudo("kiosk print 1")
