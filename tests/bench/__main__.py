@@ -3,7 +3,7 @@
 import platform
 import sys
 
-from tests.bench import cash, console, ledger, paper, schedule, upgrade
+from tests.bench import cash, console, ledger, office, paper, schedule, upgrade
 
 QUICK = {
     "cut": paper.order_to_cut,
@@ -15,6 +15,7 @@ QUICK = {
     "idle": console.idle,
     "schedule": schedule.at_the_keypad,
     "cash": cash.paying,
+    "office": office.requests,
     "drawings": schedule.many_drawings,
     "ledger": lambda: ledger.at_scale(10_000, 100_000),
     "upgrade": lambda: upgrade.from_release_1(100_000),
