@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+LEDGER_TESTS := a_year money rollovers schedule secrets staff_menu till transactions
 
 .PHONY: run run-cash office test lint test-package test-postgres test-network test-vm soak bench \
 	screens install uninstall install-office uninstall-office
@@ -30,7 +31,8 @@ test-package: .venv/.test  ## Install from a wheel and from git; needs the packa
 	$(BIN)/pytest --quiet -m packaging
 
 test-postgres: .venv/.test  ## The ledger's and the office's tests again, on a server that it starts
-	$(BIN)/pytest --quiet --postgres --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --quiet --postgres --numprocesses 4 --dist worksteal tests/office \
+		$(LEDGER_TESTS:%=tests/kiosk/test_%.py)
 
 test-network: .venv/.test  ## Real terminals and an office through a partition; needs root
 	$(BIN)/pytest --quiet -m namespaces

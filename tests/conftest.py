@@ -1,9 +1,12 @@
+import os
 from contextlib import ExitStack, closing
-from functools import partial
+from functools import cache, partial
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kiosk.cli.arguments.parser import build_parser
 from tests.support.booth import Booth
 from tests.support.commands import start_kiosk
 from tests.support.environment import isolated
@@ -18,6 +21,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each real process compiles the product again
 
 
 def pytest_addoption(parser):
@@ -65,6 +69,13 @@ def private_environment(tmp_path):
 def quick_pins(monkeypatch):
     """A PIN's hash is slow on purpose. Real processes still make a slow one."""
     monkeypatch.setattr("kiosk.ledger.pin._COST", 2)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def one_parser():
+    """Building it is half the time of a command that runs in this process."""
+    with patch("kiosk.cli.main.build_parser", cache(build_parser)):
+        yield
 
 
 @pytest.fixture

@@ -61,7 +61,7 @@ def _add(batch: Batch, event: Event) -> None:
             )
         case kinds.DrawingClosed():
             database.execute(
-                """UPDATE drawings SET closed_at = ?, seal = ?, is_in_doubt = 0, changed_seq = ?
+                """UPDATE drawings SET closed_at = ?, seal = ?, changed_seq = ?
                 WHERE id = ? AND seal IS NULL""",
                 (event.at, body.seal, event.seq, body.drawing),
             )

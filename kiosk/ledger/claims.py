@@ -201,12 +201,12 @@ def _lost_since(books: Books, ticket: Ticket) -> str | None:
     if not state.missing_since:
         return None
     restored = chain.parse(journal.line_at(books, state.restored_seq))
-    was_sold = ticket.issued_at <= datetime.fromisoformat(restored.at)
-    return (
-        state.missing_since
-        if (was_sold if state.is_office else ticket.seq < restored.seq)
-        else None
-    )
+    could_be_paid = ticket.seq < restored.seq
+    if state.is_office:  # where tickets are sent again, dated by their terminals' own clocks
+        drawing, then = find_drawing(books, ticket.drawing), datetime.fromisoformat(restored.at)
+        since = drawing.opened_at if ticket.is_stray else drawing.closed_at
+        could_be_paid = drawing.was_doubted or bool(since and datetime.fromisoformat(since) <= then)
+    return state.missing_since if could_be_paid else None
 
 
 def pay(ledger: Ledger, claim: Claim, actor: str) -> None:

@@ -38,12 +38,16 @@ class Drawing:
     seal: str | None
     is_shared: bool  # between an office's terminals. Its figures are then the whole lottery's
     is_shut: bool
-    is_in_doubt: bool
+    was_doubted: bool
     postponed_to: datetime | None
 
     @property
     def draw_at(self) -> datetime | None:
         return self.postponed_to or self.terms.draw_at
+
+    @property
+    def is_in_doubt(self) -> bool:
+        return self.was_doubted and not self.seal
 
     def is_on_sale(self, now: datetime) -> bool:
         return not (self.seal or self.is_shut or self.terms.is_past_cutoff(now))
@@ -69,7 +73,7 @@ def _select(books: Books, clause: str, *values: object) -> list[Drawing]:
         return Drawing(number, terms, day, opened, closed, *others)
 
     query = f"""SELECT id, terms, opened_at, closed_at, digest, tickets, voids, sales, seal,
-        is_shared, is_shut, is_in_doubt, postponed_to FROM drawings {clause}"""
+        is_shared, is_shut, was_doubted, postponed_to FROM drawings {clause}"""
     return books.select(drawing, query, *values)
 
 

@@ -19,7 +19,7 @@ CREATE TABLE drawings (
     seal TEXT,
     is_shared INTEGER NOT NULL,  -- between an office's terminals
     is_shut INTEGER NOT NULL DEFAULT 0,
-    is_in_doubt INTEGER NOT NULL DEFAULT 0,
+    was_doubted INTEGER NOT NULL DEFAULT 0,  -- it may have been drawn in records that were lost
     postponed_to TEXT,
     changed_seq INTEGER NOT NULL DEFAULT 0  -- by anything but a ticket
 ) STRICT;

@@ -246,7 +246,8 @@ def test_nothing_is_sold_under_an_edited_salt(books):
 
 
 @pytest.mark.parametrize("table", TABLES)
-def test_no_stored_value_gives_a_traceback_or_escapes_the_audit(books, table, tmp_path):
+@pytest.mark.parametrize("most", [1, pytest.param(3, marks=pytest.mark.soak)])
+def test_no_stored_value_gives_a_traceback_or_escapes_the_audit(books, table, most, tmp_path):
     """In this process, so that a traceback fails the test."""
     junk = {"TEXT": ["''", "'[[[]]]'", "'[9]'"], "INTEGER": ["-7", str(2**63 - 1)], "BLOB": ["x''"]}
     commands = ["tickets", "report", "winners 1", "seal 1", f"pay {books.codes[1]} --yes"]
@@ -257,8 +258,9 @@ def test_no_stored_value_gives_a_traceback_or_escapes_the_audit(books, table, tm
         commands.append("cash --counted 1")
     shutil.copytree(books.folder, tmp_path / "clean")
     tried = 0
-    for _, column, kind, *_ in query(books.path, f"PRAGMA table_info({table})"):
-        for value in junk[kind] if (table, column) != ("terminal", "id") else ():
+    for place, column, kind, *_ in query(books.path, f"PRAGMA table_info({table})"):
+        values = dict.fromkeys(junk[kind][(place + n) % len(junk[kind])] for n in range(most))
+        for value in values if (table, column) != ("terminal", "id") else ():
             shutil.copytree(tmp_path / "clean", books.folder, dirs_exist_ok=True)
             first = f"(SELECT min(rowid) FROM {table})"
             run_sql(books.path, f"UPDATE {table} SET {column} = {value} WHERE rowid = {first}")

@@ -310,6 +310,7 @@ def test_a_prize_lapses_at_the_end_of_its_last_day(open_shop, schedule, last_day
         ("result", {"rolled_in": {"4": 9999_00}}, "rollover isn't what the one before passed on"),
     ],
 )
+@pytest.mark.ledger_file
 def test_the_audit_finds_a_forgery_of_time_or_rollover(club, kind, change, finding):
     for drawing, draw_day in enumerate((1, 8), 1):
         club.order()

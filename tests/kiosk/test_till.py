@@ -468,6 +468,7 @@ def test_a_restore_rebuilds_the_cash_and_credits_nothing_again(booth):
     assert (booth.box.total, booth.findings()) == (booth.bus.in_box, [])
 
 
+@pytest.mark.ledger_file
 def test_nothing_is_recorded_in_a_ledger_that_is_behind_the_mirrors_copy(open_booth, tmp_path):
     def while_stopped(work):
         booth.crash()
@@ -510,6 +511,7 @@ def test_after_records_are_lost_spent_coins_are_not_credited_again(booth, tmp_pa
         ("UPDATE refunds SET cents = 9000", "Refund 1 differs from the journal in: cents"),
     ],
 )
+@pytest.mark.ledger_file
 def test_the_audit_names_meddling_with_the_cash(booth, meddling, finding):
     booth.coins.log(0, 17)
     booth.wait(1)

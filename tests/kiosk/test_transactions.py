@@ -199,6 +199,7 @@ def failing_commits(monkeypatch):
 
 
 @pytest.mark.parametrize("survives", [False, True])
+@pytest.mark.ledger_file
 def test_a_sale_whose_commit_reports_failure_is_settled(failing_commits, open_shop, survives):
     shop = open_shop(sales={"row_price": "1"})
     credit.add_rows(shop.ledger, 5, shop.terms, "test")
@@ -218,6 +219,7 @@ def test_a_command_whose_commit_reports_failure_tells_the_truth(failing_commits,
     assert kiosk("credit", 1).out == f"Credit is now {7 if survives else 2} rows.\n"
 
 
+@pytest.mark.ledger_file
 def test_a_commit_that_cannot_be_settled_is_never_called_a_failure(
     failing_commits, shop, monkeypatch
 ):

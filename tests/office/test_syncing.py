@@ -91,6 +91,7 @@ def test_the_queue_drains_on_reconnecting_and_staff_see_it(lottery):
 def test_the_offices_log_follows_a_terminals_trouble_and_its_silence(lottery, caplog):
     (bar,) = lottery.terminals("bar")
     caplog.set_level("INFO")
+    caplog.clear()
     sound = bar.syncer._health
     bar.syncer._health = lambda: sound().model_copy(update={"trouble": "Out of\npaper"})
     bar.syncs().syncs()

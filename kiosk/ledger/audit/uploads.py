@@ -6,9 +6,10 @@ from datetime import datetime
 
 from kiosk.ledger.audit.remarks import Remark, noted
 from kiosk.ledger.books import Books
-from kiosk.ledger.chain import hash_of
+from kiosk.ledger.chain import hash_of, kinds_among
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.events import Event
+from kiosk.ledger.joined.events import PrizeHandedOver
 from kiosk.ledger.office import members, parts
 from kiosk.ledger.office.events import Received, Ruling
 from kiosk.ledger.office.judge import Source, rule_on
@@ -37,7 +38,7 @@ class UploadChecker:
             if ruling := received.rulings.get(place):
                 if ruling not in _UNREMARKABLE:
                     self._set_aside[member.name, ruling] += 1
-            elif place in due or (source is Source.RELEASE and not _was_held(replayed, line)):
+            elif place in due or not (source is Source.CHAIN or _may_count_apart(replayed, line)):
                 why = due.get(place, "never held").replace("_", " ")
                 yield Remark(f"Event {event.seq} counts a record of {member.name}'s that is {why}.")
 
@@ -47,8 +48,10 @@ class UploadChecker:
             yield noted(f"Terminal {name}: {counted(count, 'record')} flagged as {words}")
 
 
-def _was_held(books: Books, line: str) -> bool:
-    return bool(books.row("SELECT 1 FROM held WHERE hash = ? AND is_apart = 0", hash_of(line)))
+def _may_count_apart(books: Books, line: str) -> bool:
+    """A line that was held, or a note that an agreed prize was handed over, even by a clone."""
+    was_held = books.row("SELECT 1 FROM held WHERE hash = ? AND is_apart = 0", hash_of(line))
+    return bool(was_held) or any(kinds_among([line], PrizeHandedOver))
 
 
 def seal_is_that_of_its_parts(books: Books, drawing: Drawing) -> Iterator[Remark]:

@@ -46,9 +46,9 @@ def apply(batch: Batch, event: Event, body: kinds.OfficeEvent) -> None:
         case kinds.DrawingShut():
             change_drawing(body.drawing, "is_shut = 1")
         case kinds.DrawPostponed():
-            change_drawing(body.drawing, "postponed_to = ?, is_in_doubt = 0", body.until)
+            change_drawing(body.drawing, "postponed_to = ?, was_doubted = 0", body.until)
         case kinds.DrawingDoubted():
-            change_drawing(body.drawing, "is_shut = 1, is_in_doubt = 1")
+            change_drawing(body.drawing, "is_shut = 1, was_doubted = 1")
         case kinds.PartExcused():
             batch.tickets.mark_part(body.drawing, body.member, "excuse", body.reason)
         case kinds.StrayRefunded():
