@@ -26,7 +26,8 @@ def network():
         for space in spaces.values():
             ip(f"netns add {space}")
             ip(f"-n {space} link set lo up")
-        ip(f"{hub} link add hub up type bridge")
+        # Left to itself it takes a port's address, and that port then hears it even when cut off.
+        ip(f"{hub} link add hub up address 02:00:00:00:00:01 type bridge")
         ip(f"{hub} address add 10.0.0.1/24 dev hub")
         for host, name in enumerate(list(spaces)[1:], 2):
             ip(f"{hub} link add {name} up master hub type veth peer name eth netns {spaces[name]}")
