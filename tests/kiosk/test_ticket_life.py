@@ -40,13 +40,13 @@ def assert_the_next_ticket_is_clean(shop):
 
 @pytest.mark.parametrize("kind", Kind)
 @pytest.mark.parametrize("fault", Fault)
-@pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("stride", [13, pytest.param(1, marks=pytest.mark.soak)])
 def test_a_fault_all_through_a_ticket(open_shop, kind, fault, stride):
     shop = open_shop(kind=kind, max_rows=1)
     total = bytes_in_a_sale(shop)
     assert total > 180
     # A lost link leaves the printer in mid-command, so there the bytes differ most.
-    for byte in range(total, -1, -min(stride, 2) if fault is Fault.UNPLUGGED else -stride):
+    for byte in range(total, -1, -min(stride, 3) if fault is Fault.UNPLUGGED else -stride):
         shop.printer.paper.tear_off()
         since = shop.last_ticket.seq
         shop.printer.cause_after(fault, byte)

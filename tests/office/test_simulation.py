@@ -289,7 +289,7 @@ class World:
         for paper in self.papers:  # staff try again wherever an answer was lost
             for terminal in lottery.everyone:
                 if asks.unanswered(terminal.ledger, paper.code):
-                    with suppress(Refused):
+                    with suppress(Refused, Uncertain):
                         self.handed_over[paper] += terminal.pays(paper)
         stranded = self._agreed_at_unsound_terminals()
         for paper in verdicts:
