@@ -134,6 +134,13 @@ def find_drawing(books: Books, drawing: int) -> Drawing:
     raise Refused(f"There is no drawing {drawing}. `kiosk report` lists them.")
 
 
+def part_digest(books: Books, drawing: Drawing, member: int | None) -> str:
+    """How far a member's part of a shared drawing has come, in hex."""
+    query = "SELECT digest FROM parts WHERE drawing = ? AND member = ?"
+    (digest,) = books.row(query, drawing.id, member) or (drawing.digest,)
+    return str(digest.hex())
+
+
 def closed_drawing(books: Books, drawing_id: int) -> Drawing:
     drawing = find_drawing(books, drawing_id)
     if drawing.seal:

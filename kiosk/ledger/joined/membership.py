@@ -88,8 +88,7 @@ def seal_due_parts(ledger: Ledger) -> None:
     with ledger.writing():
         member = terminal_state(ledger).member
         for drawing in due_parts(ledger):
-            query = "SELECT digest FROM parts WHERE drawing = ? AND member = ?"
-            (digest,) = ledger.row(query, drawing.id, member) or (drawing.digest,)
-            ledger.record(PartSealed(drawing=drawing.id, digest=digest.hex()), KIOSK)
+            digest = drawings.part_digest(ledger, drawing, member)
+            ledger.record(PartSealed(drawing=drawing.id, digest=digest), KIOSK)
             words = "This terminal's part of drawing %d is sealed: %s"
-            ledger.log_once_committed(log.info, words, drawing.id, digest.hex())
+            ledger.log_once_committed(log.info, words, drawing.id, digest)

@@ -157,12 +157,10 @@ def _count_listed_parts(
 
 def _count_up_to(ledger: Ledger, drawing: Drawing, member: Member, part: Part) -> None:
     """Event by event, until the member's part has the digest that the seal lists."""
-    query = "SELECT digest FROM parts WHERE drawing = ? AND member = ?"
     while lines := intake.held_lines(ledger, drawing.id, member):
         for line in lines:
             body = chain.parse(line).body
-            (digest,) = ledger.row(query, drawing.id, member.id) or (drawing.digest,)
-            is_reached = digest.hex() == part.digest
+            is_reached = drawings.part_digest(ledger, drawing, member.id) == part.digest
             if is_reached and isinstance(body, TicketIssued | TicketVoided):
                 return
             if part.without and isinstance(body, PartSealed):
