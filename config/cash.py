@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from config.values import Conflict, Money, Section, Text
+from config.values import Conflict, Money, Section, Text, Whole, whole
 
 if TYPE_CHECKING:
     from config.schema import Settings
@@ -29,6 +29,7 @@ class CashSettings(Section):
     )
     country: Country | None = Field(default=None, description='two letters, such as "EU" or "GB"')
     max_credit: Money = Field(default=Decimal("50.00"), description='an amount such as "50.00"')
+    full_at: Whole = whole(1000, 1, 1_000_000)
 
 
 def cash_conflicts(settings: "Settings") -> Iterator[Conflict]:

@@ -1,11 +1,13 @@
 """The settings that only an office reads."""
 
 import re
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from config.values import Section, Text, Whole, whole
+from config.values import Conflict, Folder, Section, Text, Whole, whole
 
 _HOST = r"([A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]{2,45}\])"
 _EVERY_ADDRESS = ("0.0.0.0", "[::]")
@@ -33,6 +35,25 @@ def _database(text: str) -> str:
     return text.strip()
 
 
+def _whole_path(path: Path) -> Path:
+    if not path.is_absolute():
+        raise ValueError("doesn't start with /")
+    return path
+
+
+def host_and_port(listen: str) -> tuple[str, int]:
+    host, _, port = listen.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def _as_called_here(listen: str) -> str:
+    host, _, port = listen.rpartition(":")
+    return f"{'localhost' if host in _EVERY_ADDRESS else host}:{port}"
+
+
+_File = Annotated[Folder, AfterValidator(_whole_path)]
+
+
 class OfficeSettings(Section):
     database: Annotated[Text, AfterValidator(_database)] = Field(
         default="office.db",
@@ -45,6 +66,11 @@ class OfficeSettings(Section):
     url: Annotated[Text, AfterValidator(_https_url)] | None = Field(
         default=None, description='an address such as "https://office.example.org:8443"'
     )
+    web_listen: Annotated[Text, AfterValidator(_with_port)] | None = Field(
+        default=None, description='an address and a port, such as "127.0.0.1:8080"'
+    )
+    web_certificate: _File | None = Field(default=None, description="a PEM file's full path")
+    web_key: _File | None = Field(default=None, description="a PEM file's full path")
     offline_hours: Whole = whole(24, 0, 8760)
 
     @property
@@ -52,17 +78,34 @@ class OfficeSettings(Section):
         return "://" in self.database
 
     @property
-    def host_and_port(self) -> tuple[str, int]:
-        host, _, port = self.listen.rpartition(":")
-        return host.strip("[]"), int(port)
-
-    @property
     def own_url(self) -> str:
         """By which this machine reaches its server."""
-        host, _, port = self.listen.rpartition(":")
-        return f"https://{'localhost' if host in _EVERY_ADDRESS else host}:{port}"
+        return f"https://{_as_called_here(self.listen)}"
+
+    @property
+    def pages_url(self) -> str:
+        if not self.web_listen:
+            return self.terminals_url or self.own_url
+        return f"http{'s' if self.web_certificate else ''}://{_as_called_here(self.web_listen)}"
 
     @property
     def terminals_url(self) -> str | None:
         """None if `listen` doesn't tell."""
         return self.url or (None if self.listen.startswith(_EVERY_ADDRESS) else self.own_url)
+
+
+def office_conflicts(office: OfficeSettings) -> Iterator[Conflict]:
+    listen, certificate = ("office", "web_listen"), ("office", "web_certificate")
+    if not office.web_listen and (office.web_certificate or office.web_key):
+        yield [certificate], "office.web_certificate is for office.web_listen, which is not set"
+    if not office.web_listen:
+        return
+    host, port = host_and_port(office.web_listen)
+    if port == host_and_port(office.listen)[1]:
+        yield [listen], "office.web_listen has the port of office.listen. It needs its own"
+    if not office.web_certificate and host not in ("127.0.0.1", "::1", "localhost"):
+        yield (
+            [listen],
+            "office.web_listen would send passwords over the network in plain HTTP. Use "
+            '"127.0.0.1:8080" behind a proxy, or set office.web_certificate',
+        )

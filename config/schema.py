@@ -11,7 +11,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from config.cash import CashSettings, cash_conflicts
 from config.lottery import DrawingSettings, PrizeTable, SalesSettings, lottery_conflicts
-from config.office import OfficeSettings
+from config.office import OfficeSettings, office_conflicts
 from config.values import ANY_CASE, Conflict, Folder, Section, Text, Whole, listed, switch, whole
 
 GameName = Annotated[Literal["high-low", "dice", "mini-lottery"], ANY_CASE]
@@ -153,6 +153,7 @@ class Settings(BaseSettings):
             )
         yield from lottery_conflicts(self)
         yield from cash_conflicts(self)
+        yield from office_conflicts(self.office)
         if not self.demo and not self.printer.device:
             yield (
                 [("printer", "driver")],

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from kiosk.cli import output, records
+from kiosk.cli import output
 from kiosk.cli.setup import Setup
 from kiosk.ledger.cash.box import cash_box, record_emptying
+from kiosk.wording import records
 from kiosk.wording.cash import box_lines, emptying_receipt
 
 

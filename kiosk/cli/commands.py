@@ -55,6 +55,7 @@ _OFFICE_COMMANDS = _COMMANDS | {
     "postpone": "office.closing.postpone",
     "pause": "office.closing.pause",
     "resume": "office.closing.resume",
+    "user": "office.users.set_user",
     "restore": "office.restoring.restore",
 }
 

@@ -4,7 +4,7 @@ import re
 import sys
 from argparse import Namespace
 
-from kiosk.cli import output, records
+from kiosk.cli import output
 from kiosk.cli.loop import run_loop
 from kiosk.cli.printing import print_slip
 from kiosk.cli.prompts import require_confirmation
@@ -19,6 +19,7 @@ from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.announcement import Announcement, parse_announcement
 from kiosk.text import counted, spaced
+from kiosk.wording import records
 from kiosk.wording.drawings import closing_lines, early_close_warning, preview_lines
 from kiosk.wording.tickets import cause_words
 
@@ -83,9 +84,10 @@ def _warn_of(unconfirmed: list[Ticket]) -> None:
 
 def give_seal(setup: Setup, books: Books, closed: Drawing, arguments: Namespace) -> None:
     parts = parts_of(books, closed.id)
-    if arguments.json:
-        listed = {"parts": [part._asdict() for part in parts]} if setup.paths.is_office else {}
-        output.write_json([records.closing_record(closed) | listed])
+    if arguments.json and setup.paths.is_office:
+        output.write_json([records.shared_closing_record(closed, parts)])
+    elif arguments.json:
+        output.write_json([records.closing_record(closed)])
     else:
         output.write_lines(closing_lines(closed, parts))
     if arguments.print:

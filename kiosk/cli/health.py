@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from kiosk.selling.till import Till
 
 
-def health_of(books: Books, seller: "Seller | None" = None, till: "Till | None" = None) -> Health:
+def health_of(
+    books: Books, seller: "Seller | None" = None, till: "Till | None" = None, full_at: int = 0
+) -> Health:
     """With no seller, it is a command that is calling, and not a running kiosk."""
     with books.reading():
         box = cash_box(books) if has_cash_records(books) else None
@@ -26,6 +28,6 @@ def health_of(books: Books, seller: "Seller | None" = None, till: "Till | None" 
         is_running=bool(seller),
         trouble=" ".join(filter(None, troubles))[:LONGEST_WORDS] or None,
         in_box=box.total if box else 0,
-        pieces_in_box=sum(pile.pieces for pile in box.piles) if box else 0,
+        is_box_full=bool(box and till and sum(pile.pieces for pile in box.piles) >= full_at),
         incidents=len(box.incidents) if box else 0,
     )

@@ -13,7 +13,7 @@ from kiosk.cli.loop import run_loop
 from kiosk.cli.progress import metered
 from kiosk.errors import KioskError, UsageError
 from kiosk.ledger.books import Books
-from kiosk.ledger.clock import time_now
+from kiosk.ledger.clock import Clock, time_now
 from kiosk.ledger.drawings import close_if_due
 from kiosk.ledger.joined.membership import seal_due_parts
 from kiosk.ledger.mirror_keeper import MirrorKeeper, loss_shown_by_copy
@@ -31,7 +31,7 @@ _COPY_SECONDS = 2  # a stick that takes longer is left to it
 class Ledgers:
     def __init__(self, settings: Settings, row_price: int | None) -> None:
         self.paths = self._paths_in(settings)
-        self.clock = SystemClock(settings.drawing.trust_clock)
+        self.clock: Clock = SystemClock(settings.drawing.trust_clock)
         self._settings = settings
         self._row_price = row_price
         self._opened = ExitStack()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import chain, starmap
 
-from kiosk.cli import output, records
+from kiosk.cli import output
 from kiosk.cli.prompts import code_from
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused
@@ -15,7 +15,9 @@ from kiosk.ledger.notices import awaited_drawing, billboard_for, past_results
 from kiosk.ledger.states import State
 from kiosk.ledger.tickets import Ticket
 from kiosk.link import teller
+from kiosk.wording import records
 from kiosk.wording.cash import refund_line
+from kiosk.wording.cells import Record, cell
 from kiosk.wording.drawings import awaited_lines, coming_lines, result_lines
 from kiosk.wording.tickets import verdict_lines
 
@@ -23,11 +25,9 @@ from kiosk.wording.tickets import verdict_lines
 def list_tickets(setup: Setup, arguments: Namespace) -> int:
     books = setup.ledgers.for_reading()
     if number := arguments.number:
-        strays = tickets.strays_numbered(books, number)
-        is_stray_alone = strays and not tickets.is_sold(books, number)
-        found: Iterable[Ticket] = (
-            strays if is_stray_alone else [tickets.with_number(books, number), *strays]
-        )
+        found: Iterable[Ticket] = tickets.all_numbered(books, number) or [
+            tickets.with_number(books, number)
+        ]
     else:
         found = chain(tickets.every_ticket(books), tickets.every_stray(books))
     listed = map(records.ticket_record, found)
@@ -37,10 +37,10 @@ def list_tickets(setup: Setup, arguments: Namespace) -> int:
     return 0
 
 
-def _with_notes(record: output.Record) -> output.Record:
+def _with_notes(record: Record) -> Record:
     labels = {"interruption": "interrupted", "void_reason": "void", "paid": "paid"}
     notes = [f"({label}: {record[field]})" for field, label in labels.items() if record[field]]
-    return record | {"rows": "  ".join([output.cell(record["rows"]), *notes])}
+    return record | {"rows": "  ".join([cell(record["rows"]), *notes])}
 
 
 def list_winners(setup: Setup, arguments: Namespace) -> int:
@@ -53,11 +53,11 @@ def list_winners(setup: Setup, arguments: Namespace) -> int:
     return 0
 
 
-def _flagged(setup: Setup, record: output.Record) -> output.Record:
+def _flagged(setup: Setup, record: Record) -> Record:
     flags = ["(lapsed)"] if record["lapsed"] else []
     if record["state"] is State.UNCONFIRMED:
         flags.append(setup.worded("(unconfirmed: it may have no code; see `kiosk pay --number`)"))
-    return record | {"matches": "  ".join([output.cell(record["matches"]), *flags])}
+    return record | {"matches": "  ".join([cell(record["matches"]), *flags])}
 
 
 def list_results(setup: Setup, arguments: Namespace) -> int:

@@ -1,21 +1,15 @@
 """Writing to standard output and error: notes, and records as a table, JSON or CSV."""
 
-import csv
 import json
 import os
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TextIO
 
 from kiosk.errors import Uncertain
-from kiosk.text import inert, spaced
-
-Record = dict[str, Any]
-
-_DEBIT = re.compile(r"-[0-9]+\.[0-9]{2}")
+from kiosk.wording.cells import Record, cell, csv_lines
 
 
 def note(*lines: str) -> None:
@@ -63,9 +57,7 @@ def wrote_as_data(arguments: Namespace, fields: tuple[str, ...], records: Iterab
     if arguments.json:
         write_json(records)
     elif arguments.csv:
-        writer = csv.writer(sys.stdout)
-        writer.writerow(fields)
-        writer.writerows([_csv_cell(record[field]) for field in fields] for record in records)
+        sys.stdout.writelines(csv_lines(fields, records))
     return bool(arguments.json or arguments.csv)
 
 
@@ -81,19 +73,3 @@ def write_table(
 
     print(line(field.replace("_", " ").capitalize() for field in widths))
     write_lines(line(cell(record[field]) for field in widths) for record in records)
-
-
-def cell(value: Any) -> str:
-    if not isinstance(value, list):
-        return "" if value is None else inert(str(value))
-    if value and isinstance(value[0], list):  # rows, in one go since exports are long
-        return str(value)[2:-2].replace("], [", " / ").replace(",", "")
-    return inert(spaced(value))
-
-
-def _csv_cell(value: Any) -> Any:
-    if value is None or isinstance(value, int):
-        return value
-    text = cell(value)
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _DEBIT.fullmatch(text)
-    return f"'{text}" if is_formula else text

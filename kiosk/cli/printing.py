@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from drivers.printer.sheet import Sheet
 from drivers.printer.traits import Traits
-from kiosk.cli import output, records
+from kiosk.cli import output
 from kiosk.cli.loop import run_loop, stop_on_signals
 from kiosk.cli.progress import progress_through
 from kiosk.cli.setup import Setup
@@ -21,6 +21,7 @@ from kiosk.ledger.sales import Order
 from kiosk.lottery.numbers import rows_of
 from kiosk.selling.print_service import PrintService, Sale
 from kiosk.text import whole_number
+from kiosk.wording import records
 
 if TYPE_CHECKING:
     from kiosk.selling.seller import Seller

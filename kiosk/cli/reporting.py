@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from kiosk.cli import output, records
+from kiosk.cli import output
 from kiosk.cli.printing import print_slip
 from kiosk.cli.setup import Setup
 from kiosk.errors import UsageError
@@ -11,6 +11,7 @@ from kiosk.ledger.books import Books
 from kiosk.ledger.events import Slip
 from kiosk.ledger.period import period_of
 from kiosk.ledger.report import report_on
+from kiosk.wording import records
 from kiosk.wording.reports import period_lines, report_lines
 
 _COLUMNS = {

@@ -7,6 +7,7 @@ import signal
 from argparse import Namespace
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from drivers import systemd
@@ -108,7 +109,8 @@ async def _synced(setup: Setup, seller: "Seller", till: "Till | None") -> AsyncI
 
     # A connection and a line of its own, so that nothing else ever waits for it.
     ledger, office = setup.ledgers.connection(), OfficeLine(setup.paths.key)
-    syncer = Syncer(ledger, office, seller.contact, lambda: health_of(ledger, seller, till))
+    health = partial(health_of, ledger, seller, till, setup.settings.cash.full_at)
+    syncer = Syncer(ledger, office, seller.contact, health)
     with syncing(syncer, ledger, seller.contact):
         yield
 

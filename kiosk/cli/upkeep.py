@@ -34,8 +34,7 @@ def audit(setup: Setup, arguments: Namespace) -> int:
     try:
         books = setup.ledgers.view()
         total = tickets.ticket_count(books)
-        mirrors = [path for path in (paths.mirror, paths.mirror_copy) if path]
-        remarks = replay.audit(books, mirrors, metered("Auditing", journal.last_seq(books)))
+        remarks = replay.audit(books, paths.mirrors, metered("Auditing", journal.last_seq(books)))
     except LedgerFault as fault:
         remarks = [as_finding(fault)]
     for remark in remarks:

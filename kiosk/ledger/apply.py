@@ -49,7 +49,7 @@ def _add(batch: Batch, event: Event) -> None:
         case kinds.SlipStarted():
             _start_print(state, None)
         case kinds.TicketVoided():
-            batch.tickets.void(body, state.member, body.reason)
+            batch.tickets.void(event, body, state.member, body.reason)
             if body.refund is Tender.ROW_CREDIT:
                 state.credit_rows += seed_and_draws(body.number)[1]
         case kinds.DrawingOpened():

@@ -16,7 +16,7 @@ from kiosk.ledger.events import PrizePaid
 from kiosk.ledger.office import payouts
 from kiosk.ledger.office.events import StrayRefunded
 from kiosk.ledger.pausing import require_not_frozen
-from kiosk.ledger.requests import checked_reason, new_id
+from kiosk.ledger.requests import ReasonNeeded, checked_reason, new_id
 from kiosk.ledger.results import Result, standing_result
 from kiosk.ledger.states import State
 from kiosk.ledger.store import Ledger
@@ -27,10 +27,6 @@ from kiosk.lottery.terms import Terms
 from kiosk.text import day
 
 log = logging.getLogger(__name__)
-
-
-class PrizeLapsed(Refused):
-    """It may still be paid, with a reason."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +117,7 @@ def winners(books: Books, drawing: Drawing) -> Iterator[Verdict]:
 
 
 def _winners(books: Books, drawing: Drawing, result: Result) -> Iterator[Verdict]:
-    numbers = (n for n, rows in tickets.valid_rows(books, drawing.id) if result.payout.wins(rows))
+    numbers = (number for number, _ in tickets.winning_rows(books, drawing.id, result.payout))
     while page := list(islice(numbers, PAGE_ROWS)):
         with books.reading():
             found = [tickets.with_number(books, number) for number in page]
@@ -142,9 +138,8 @@ def claim_by_number(ledger: Ledger, number: int, reason: str) -> Claim:
     with ledger.reading():
         if terminal_state(ledger).member and not tickets.is_sold(ledger, number):
             raise _only_at_the_office(number)
-        strays = [s for s in tickets.strays_numbered(ledger, number) if s.paid is None]
-        is_stray = strays and not tickets.is_sold(ledger, number)
-        ticket = strays[0] if is_stray else tickets.with_number(ledger, number)
+        owed = (t for t in tickets.all_numbered(ledger, number) if not (t.is_stray and t.paid))
+        ticket = next(owed, None) or tickets.with_number(ledger, number)
         return claim_on(ledger, ticket, reason, by_number=True)
 
 
@@ -154,6 +149,7 @@ def claim_on(
     reason: str | None,
     by_number: bool = False,
     member: int | None = None,
+    is_by_manager: bool = True,
 ) -> Claim:
     reason = None if reason is None else checked_reason(reason)
     verdict, number, state = verdict_on(ledger, ticket), ticket.number, terminal_state(ledger)
@@ -169,8 +165,12 @@ def claim_on(
     _require_owed(ledger, verdict)
     if not reason and (last_day := verdict.last_day_to_claim) and verdict.has_lapsed(ledger.now()):
         words = f"The prize of ticket {number} lapsed after {day(last_day)}"
-        raise PrizeLapsed(f"{words}. Paying it needs --reason.", words)
-    hearsay = payouts.require_allowed(ledger, ticket, member, reason) if state.is_office else None
+        raise ReasonNeeded(f"{words}. Paying it needs --reason.", words)
+    hearsay = None
+    if state.is_office:
+        if member or not is_by_manager:
+            payouts.require_ordinary(ledger, ticket, by_number, member)
+        hearsay = payouts.hearsay_on(ledger, ticket, reason)
     return Claim(
         verdict, verdict.owed, by_number, reason, _lost_since(ledger, ticket), hearsay, member
     )
@@ -209,6 +209,11 @@ def _lost_since(books: Books, ticket: Ticket) -> str | None:
     return state.missing_since if could_be_paid else None
 
 
+def require_as_shown(claim: Claim, cents: int) -> None:
+    if claim.cents != cents:
+        raise Refused("What is due has just changed. Check the ticket again.")
+
+
 def pay(ledger: Ledger, claim: Claim, actor: str) -> None:
     """`claim` is what staff saw and confirmed. Everything is checked again under the lock."""
     agreed, number = claim.verdict, claim.verdict.ticket.number
@@ -220,10 +225,18 @@ def pay(ledger: Ledger, claim: Claim, actor: str) -> None:
         if now.verdict.result != agreed.result:
             raise Refused("The result has just been corrected. Check the ticket again.")
         ledger.record(_payment(replace(now, id=claim.id)), actor)
-    how = " on its number" if claim.by_number else ""
-    because = f"{how}: {claim.reason}" if claim.reason else ""
-    verb = "refunded" if ticket.is_stray else "paid"
-    log.info("Ticket %d %s %s by %s%s", number, verb, agreed.terms.money(now.cents), actor, because)
+        how = " on its number" if claim.by_number else ""
+        because = f"{how}: {claim.reason}" if claim.reason else ""
+        verb = "refunded" if ticket.is_stray else "paid"
+        ledger.log_once_committed(
+            log.info,
+            "Ticket %d %s %s by %s%s",
+            number,
+            verb,
+            agreed.terms.money(now.cents),
+            actor,
+            because,
+        )
 
 
 def _payment(claim: Claim) -> PrizePaid | StrayRefunded:

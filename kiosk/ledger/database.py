@@ -14,7 +14,7 @@ from kiosk.ledger.paths import BUSY_SECONDS
 
 FORMAT = 2
 APPLICATION_ID = 0x4C4F544B  # "LOTK"
-TABLE_FILES = ("schema.sql", "office/schema.sql")
+TABLE_FILES = ("schema.sql", "office/schema.sql", "office/passing.sql")
 _WAL_KEPT_BYTES = 4_500_000  # a little over its usual size, to which it shrinks after a long read
 _BULK_CACHE = "PRAGMA cache_size = -16000"  # KB
 

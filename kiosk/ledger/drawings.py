@@ -21,6 +21,7 @@ from kiosk.text import counted
 
 log = logging.getLogger(__name__)
 
+_IS_PUBLIC = "seal IS NOT NULL AND (tickets > voids OR id IN (SELECT drawing FROM results))"
 _ANY = 2**62  # more drawings than there can be
 
 
@@ -81,8 +82,16 @@ def every_drawing(books: Books) -> list[Drawing]:
     return _select(books, "ORDER BY id > 0, abs(id)")
 
 
-def latest_drawings(books: Books, count: int) -> list[Drawing]:
-    return _select(books, "WHERE id > 0 ORDER BY id DESC LIMIT ?", count)
+def latest_drawings(books: Books, count: int, skipped: int = 0) -> list[Drawing]:
+    return _select(books, "WHERE id > 0 ORDER BY id DESC LIMIT ? OFFSET ?", count, skipped)
+
+
+def public_count(books: Books) -> int:
+    return int(books.row(f"SELECT count(*) FROM drawings WHERE {_IS_PUBLIC}")[0])
+
+
+def page_of_public(books: Books, skipped: int, count: int) -> list[Drawing]:
+    return _select(books, f"WHERE {_IS_PUBLIC} ORDER BY id DESC LIMIT ? OFFSET ?", count, skipped)
 
 
 def drawings_from(books: Books, first: int) -> list[Drawing]:

@@ -35,6 +35,10 @@ class LedgerPaths:
         return self.copy_folder / self.mirror.name if self.copy_folder else None
 
     @property
+    def mirrors(self) -> list[Path]:
+        return [self.mirror, *filter(None, [self.mirror_copy])]
+
+    @property
     def socket(self) -> Path:
         return self.beside(".sock")
 

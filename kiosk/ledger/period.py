@@ -5,7 +5,7 @@ A drawing counts whole, on its date. The till counts money on the day that it mo
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from kiosk.errors import UsageError
 from kiosk.ledger.accounts import Account, movements
@@ -126,3 +126,13 @@ def period_of(books: Books, first_day: date | None, last_day: date | None, now: 
         moved = movements(books, first, last)
         cash = cash_period(books, first, last)
     return Period(first_day, last_day, reports, moved, cash)
+
+
+def usual_periods(today: date) -> dict[str, tuple[date, date]]:
+    end_of_last_month = today.replace(day=1) - timedelta(days=1)
+    return {
+        "This month so far": (today.replace(day=1), today),
+        "Last month": (end_of_last_month.replace(day=1), end_of_last_month),
+        "This year so far": (date(today.year, 1, 1), today),
+        "Last year": (date(today.year - 1, 1, 1), date(today.year - 1, 12, 31)),
+    }

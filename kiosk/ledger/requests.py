@@ -3,9 +3,13 @@
 import secrets
 import time
 
-from kiosk.errors import UsageError
+from kiosk.errors import Refused, UsageError
 
 LONGEST_REASON = 500
+
+
+class ReasonNeeded(Refused):
+    """It may still be done, with one. `for_public` says why it is needed."""
 
 
 def new_id() -> str:

@@ -51,6 +51,10 @@ def results_of(books: Books, drawing: Drawing) -> list[Result]:
     return found
 
 
+def has_result(books: Books, drawing_id: int) -> bool:
+    return bool(books.row("SELECT 1 FROM results WHERE drawing = ? LIMIT 1", drawing_id))
+
+
 def standing_result(books: Books, drawing: Drawing) -> Result | None:
     return next(reversed(results_of(books, drawing)), None)
 

@@ -39,6 +39,7 @@ CREATE TABLE parts (
     excuse TEXT,
     PRIMARY KEY (drawing, member)
 ) STRICT;
+CREATE INDEX parts_by_member ON parts (member, drawing);
 
 CREATE TABLE tickets (
     id INTEGER PRIMARY KEY,
@@ -56,6 +57,7 @@ CREATE TABLE tickets (
     print_state TEXT NOT NULL,
     interruption TEXT,  -- a cause's code
     void_reason TEXT,  -- set when it is void
+    void_seq INTEGER,
     refund TEXT,
     paid INTEGER,  -- all its payments together
     paid_at TEXT,
@@ -65,6 +67,7 @@ CREATE INDEX tickets_by_code ON tickets (code_hash);
 CREATE INDEX tickets_by_drawing ON tickets (drawing, id);
 CREATE INDEX printing_tickets ON tickets (id) WHERE print_state = 'printing';
 CREATE INDEX interrupted_tickets ON tickets (id) WHERE interruption IS NOT NULL;
+CREATE INDEX unconfirmed_tickets ON tickets (id) WHERE print_state = 'unconfirmed';
 CREATE INDEX paid_tickets ON tickets (drawing, id) WHERE paid IS NOT NULL;
 
 -- A drawing's last revision stands.

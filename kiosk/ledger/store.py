@@ -74,6 +74,9 @@ class Ledger(Books):
             self._moment = self._moment or time_now(terminal_state(self), self.clock)
             return self._moment
 
+    def unix_now(self) -> int:
+        return int(self.now().timestamp())
+
     @contextmanager
     def reading(self) -> Iterator[Database]:
         with self._turn:

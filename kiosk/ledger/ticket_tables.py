@@ -52,8 +52,10 @@ class TicketTables:
             change = "print_state = ?, interruption = coalesce(interruption, ?)"
             self.update(number, change, ending.state, ending.cause)
 
-    def void(self, void: TicketVoided, member: int | None, reason: str) -> None:
-        self.update(void.number, "void_reason = ?, refund = ?", reason, void.refund)
+    def void(self, event: Event, void: TicketVoided, member: int | None, reason: str) -> None:
+        self.update(
+            void.number, "void_reason = ?, void_seq = ?, refund = ?", reason, event.seq, void.refund
+        )
         totals = self._totals_of(void.drawing, member)
         totals.digest = seal.with_void(totals.digest, void.number)
         totals.voids += 1

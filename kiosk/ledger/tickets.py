@@ -17,6 +17,7 @@ from kiosk.ledger.office.events import Ruling
 from kiosk.ledger.states import State
 from kiosk.ledger.terminal import terminal_state
 from kiosk.lottery.numbers import Rows, seed_and_draws
+from kiosk.lottery.prizes import Payout
 
 STATE = "CASE WHEN void_reason IS NULL THEN print_state ELSE 'void' END"
 _BY_NUMBER = "WHERE seed = ? AND number = ?"  # only the seed has an index
@@ -76,7 +77,7 @@ def _paged(
     books: Books, condition: str, *values: object, table: str = "tickets"
 ) -> Iterator[Ticket]:
     """Those sold so far, oldest first."""
-    after, (last,) = 0, books.row(f"SELECT coalesce(max(id), 0) FROM {table}")
+    after, last = 0, last_id(books, table)
     clause = f"WHERE id > ? AND id <= ? AND {condition} ORDER BY id LIMIT {PAGE_ROWS}"
     while page := _select(books, clause, after, last, *values, table=table):
         yield from page
@@ -95,8 +96,10 @@ def every_stray(books: Books) -> Iterator[Ticket]:
     return _paged(books, "TRUE", table="strays")
 
 
-def strays_numbered(books: Books, number: int) -> list[Ticket]:
-    return _select(books, "WHERE number = ? ORDER BY id", number, table="strays")
+def all_numbered(books: Books, number: int) -> list[Ticket]:
+    """The one that takes part, if there is one, and then any strays."""
+    strays = _select(books, "WHERE number = ? ORDER BY id", number, table="strays")
+    return _select(books, _BY_NUMBER, seed_and_draws(number)[0], number) + strays
 
 
 def as_it_is_now(books: Books, ticket: Ticket) -> Ticket:
@@ -115,8 +118,18 @@ def unconfirmed_tickets(books: Books, drawing: int) -> list[Ticket]:
     return _select(books, clause, drawing, State.UNCONFIRMED)
 
 
-def recent_tickets(books: Books, count: int) -> list[Ticket]:
-    return _select(books, "ORDER BY id DESC LIMIT ?", count)
+def recent_tickets(books: Books, count: int, skipped: int = 0) -> list[Ticket]:
+    """Ids have no gaps, so even the last page is found at once."""
+    return _select(books, "WHERE id <= ? ORDER BY id DESC LIMIT ?", last_id(books) - skipped, count)
+
+
+def latest_unconfirmed(books: Books, count: int) -> list[Ticket]:
+    clause = "WHERE print_state = 'unconfirmed' AND void_reason IS NULL ORDER BY id DESC LIMIT ?"
+    return _select(books, clause, count)
+
+
+def last_id(books: Books, table: str = "tickets") -> int:
+    return int(books.row(f"SELECT coalesce(max(id), 0) FROM {table}")[0])
 
 
 def interrupted_tickets(books: Books, count: int) -> list[Ticket]:
@@ -191,3 +204,7 @@ def valid_rows(books: Books, drawing: int) -> Iterator[tuple[int, Rows]]:
     ):
         yield from ((number, rows) for _, number, rows in page)
         last = page[-1][0]
+
+
+def winning_rows(books: Books, drawing: int, payout: Payout) -> Iterator[tuple[int, Rows]]:
+    return ((number, rows) for number, rows in valid_rows(books, drawing) if payout.wins(rows))

@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from kiosk.errors import KioskError, Refused, UsageError
-from kiosk.ledger.claims import PrizeLapsed
 from kiosk.ledger.facts import Count, Hex, Lane, Strict
 from kiosk.ledger.joined.events import Mark, TermsOfSale
 from kiosk.ledger.office.admission import CredentialSpent
@@ -13,7 +12,7 @@ from kiosk.ledger.office.events import Line
 from kiosk.ledger.office.news import DrawingNews
 from kiosk.ledger.office.payouts import NotReceived
 from kiosk.ledger.office.sightings import Health, TooManyGuesses
-from kiosk.ledger.requests import LONGEST_REASON
+from kiosk.ledger.requests import LONGEST_REASON, ReasonNeeded
 from kiosk.ledger.tickets import AmbiguousCode, UnknownTicket
 from kiosk.text import inert
 
@@ -115,7 +114,7 @@ _FAILURES: dict[str, tuple[type[KioskError], int]] = {
     "not_received": (NotReceived, 404),
     "unknown_ticket": (UnknownTicket, 404),
     "ambiguous_code": (AmbiguousCode, 409),
-    "lapsed": (PrizeLapsed, 409),
+    "reason_needed": (ReasonNeeded, 409),
     "credential_spent": (CredentialSpent, 409),
     "refused": (Refused, 409),
 }

@@ -1,5 +1,7 @@
 """The office's key and its own certificate, which terminals know by its fingerprint."""
 
+import hmac
+import ssl
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import NameOID
 
-from kiosk.errors import LedgerFault, Refused
+from kiosk.errors import LedgerFault, Refused, UsageError
 from kiosk.files import appearing_whole, make_folder
 from kiosk.ledger.office import members, programme
 from kiosk.ledger.store import Ledger
@@ -38,6 +40,25 @@ def fingerprint_in(path: Path) -> str:
     except (OSError, ValueError) as error:
         why = getattr(error, "strerror", "it holds no certificate")
         raise LedgerFault(f"The office's key {path} can't be read: {why}.") from None
+
+
+def signing_key(path: Path) -> bytes:
+    """For cookies and forms. It comes from the key, so every server has the same one."""
+    return hmac.digest(path.read_bytes(), b"lottery-kiosk pages", "sha256")
+
+
+def require_usable(certificate: Path, key: Path) -> None:
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        why = (
+            "they are no certificate and its key, in PEM with no password"
+            if isinstance(error, ssl.SSLError)
+            else error.strerror
+        )
+        raise UsageError(
+            f"office.web_certificate and office.web_key can't be used: {why}."
+        ) from None
 
 
 def _make(path: Path) -> None:

@@ -176,8 +176,7 @@ class Service:
 
     def _pay(self, credential: str, request: messages.PayRequest) -> Claim:
         member, claim = self._claim(credential, request)
-        if claim.cents != request.cents:
-            raise Refused("What is due has just changed. Check the ticket again.")
+        claims.require_as_shown(claim, request.cents)
         claims.pay(self.ledger, claim, member.actor)
         return claim
 

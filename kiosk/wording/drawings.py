@@ -29,7 +29,7 @@ def price_words(terms: Terms) -> str | None:
 def coming_lines(billboard: Billboard) -> Iterator[str]:
     terms = billboard.offer.terms
     if billboard.jackpot:
-        yield f"Jackpot {_jackpot_words(billboard)}"
+        yield f"Jackpot {jackpot_words(billboard)}"
     if billboard.is_to_come and terms.draw_at:
         has_begun = billboard.offer.is_shut and not billboard.offer.reopens_at
         yield f"{'Draw' if has_begun else 'Next draw'} {day_and_time(terms.draw_at)}"
@@ -39,7 +39,7 @@ def prize_table_lines(billboard: Billboard) -> Iterator[str]:
     terms = billboard.offer.terms
     for prize in reversed(terms.prizes):
         is_jackpot = billboard.jackpot and prize == terms.prizes[-1]
-        amount = _jackpot_words(billboard) if is_jackpot else _prize_words(prize, terms)
+        amount = jackpot_words(billboard) if is_jackpot else prize_words(prize, terms)
         yield f"Match {prize.tier}: {amount}"
     if shared := [prize.tier for prize in reversed(terms.prizes) if prize.shared]:
         yield f"Rows that match {_either(shared)} share that prize."
@@ -53,14 +53,14 @@ def _either(tiers: list[str]) -> str:
     return " or ".join(filter(None, [", ".join(tiers[:-1]), tiers[-1]]))
 
 
-def _jackpot_words(billboard: Billboard) -> str:
+def jackpot_words(billboard: Billboard) -> str:
     terms, jackpot = billboard.offer.terms, billboard.jackpot
     if not jackpot or not jackpot.cents:
-        return _prize_words(terms.prizes[-1], terms)
+        return prize_words(terms.prizes[-1], terms)
     return f"{'at least ' if jackpot.may_be_more else ''}{terms.money(jackpot.cents)}"
 
 
-def _prize_words(prize: Prize, terms: Terms) -> str:
+def prize_words(prize: Prize, terms: Terms) -> str:
     if prize.percent is None:
         return f"{'at least ' if prize.rolls_over else ''}{terms.money(prize.bounded(prize.cents))}"
     fund = "sales" if terms.prize_fund is None else "the prize fund"
@@ -127,9 +127,13 @@ def preview_lines(proposal: Proposal) -> Iterator[str]:
     else:
         best = [(n, rows) for n, rows in enumerate(payout.tally.rows) if n and rows][::-1]
         yield from (f"Match {n}: {counted(rows, 'row')}" for n, rows in best[:3])
+    yield from correction_lines(proposal)
+
+
+def correction_lines(proposal: Proposal) -> Iterator[str]:
     if proposal.replaces and proposal.settlement_replaced:
         yield f"This corrects the result {proposal.replaces.balls}."
-        if payout.awards:
+        if proposal.payout.awards:
             yield from _cost_lines(proposal.settlement_replaced, proposal.settlement)
 
 

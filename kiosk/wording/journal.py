@@ -3,7 +3,13 @@
 from kiosk.ledger import events
 from kiosk.ledger.events import Event
 from kiosk.ledger.joined.events import PrizeHandedOver
-from kiosk.ledger.office.events import MemberChanged, Received, TerminalAdmitted, TerminalInvited
+from kiosk.ledger.office.events import (
+    MemberChanged,
+    Received,
+    TerminalAdmitted,
+    TerminalInvited,
+    UserSet,
+)
 from kiosk.lottery.money import decimal
 from kiosk.lottery.prizes import Balls
 from kiosk.text import counted, inert
@@ -38,6 +44,8 @@ def event_line(event: Event) -> str:
             what = f"{counted(len(body.lines), 'record')} received"
         case TerminalInvited() | TerminalAdmitted():
             what = f"terminal {body.name} {body.kind}"
+        case UserSet():
+            what = f"user {body.name} made a {body.role}"
         case MemberChanged():
             what = f"a terminal became {body.state}"
         case _:

@@ -8,14 +8,16 @@ from kiosk.ledger.joined.contact import Contact
 from kiosk.ledger.joined.membership import last_heard
 from kiosk.ledger.office.events import Alert
 from kiosk.ledger.office.fleet import TerminalReport
+from kiosk.ledger.office.uploads import Imported
 from kiosk.ledger.store import Ledger
 from kiosk.text import counted, day_and_time
 
+NO_URL = "office.listen doesn't say what terminals should call. Set office.url."
 _ALERTS = {
     Alert.CLONED: "It has sent two different records, so its disk was copied or put back. It is "
     "stopped, and the second record's tickets are refunded. It needs a new token.",
     Alert.RULE_BROKEN: "It sent records that break the rules, and they don't count. It may have "
-    "been tampered with. `kiosk office audit` says more.",
+    "been tampered with. The audit says more.",
     Alert.LATE: "Records came from it too late to count. Such tickets are refunded.",
     Alert.PART_DIFFERS: "It sealed a part that differs from what the office counted.",
     Alert.AHEAD: "It has heard news that the office has no record of. If the office's disk was "
@@ -29,12 +31,34 @@ _ALERTS = {
 }
 
 
+def alert_words(alert: Alert) -> str:
+    return _ALERTS[alert]
+
+
 def concern_lines(report: TerminalReport) -> Iterator[str]:
-    name, seen = report.member.name, report.sighting
-    if seen and seen.health.trouble and not report.member.state.is_retired:
-        yield f"{name}: {seen.health.trouble}"
+    name = report.member.name
+    yield from (f"{name}: {words}" for words in health_lines(report))
     for alert, at in report.alerts:
-        yield f"{name}, {day_and_time(at.replace(second=0))}: {_ALERTS[alert]}"
+        yield f"{name}, {day_and_time(at.replace(second=0))}: {alert_words(alert)}"
+
+
+def health_lines(report: TerminalReport) -> Iterator[str]:
+    if not report.sighting or report.member.state.is_retired:
+        return
+    health = report.sighting.health
+    if health.trouble:
+        yield health.trouble
+    if health.is_box_full:
+        yield "Its cash box is full. Empty it, and record the count there."
+    if health.incidents:
+        yield f"It has {counted(health.incidents, 'cash incident')}. Count its cash box."
+
+
+def import_words(imported: Imported) -> str:
+    name = imported.member.name
+    if imported.is_fork:
+        return f"That differs from what {name} has sent, so its tickets are set aside for refund."
+    return f"Took in {counted(imported.new, 'new record')} of {name}'s."
 
 
 def contact_words(ledger: Ledger, contact: Contact) -> str:

@@ -11,6 +11,7 @@ from kiosk.ledger.credit import Credit
 from kiosk.ledger.events import Tender
 from kiosk.ledger.office.events import BLAMELESS, FLAWED, Ruling
 from kiosk.ledger.states import Cause, State
+from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.numbers import seed_and_draws
 from kiosk.lottery.terms import Terms
 from kiosk.text import counted, day, day_and_time, spaced
@@ -40,6 +41,12 @@ def cause_words(code: str) -> str:
 
 def ruling_words(ruling: Ruling | None) -> str:
     return _RULINGS.get(ruling, "set aside")
+
+
+def state_word(ticket: Ticket) -> str:
+    if not ticket.is_stray or ticket.state is State.VOID:
+        return ticket.state
+    return "late" if ticket.ruling in BLAMELESS else "set_aside"
 
 
 def credit_words(credit: Credit, terms: Terms) -> str:
@@ -118,6 +125,11 @@ def claim_lines(claim: Claim, now: datetime) -> Iterator[str]:
         yield "Its answer was lost, so the money was not handed over."
         return
     yield from verdict_lines(claim.verdict, now)
+    yield from caution_lines(claim)
+
+
+def caution_lines(claim: Claim) -> Iterator[str]:
+    ticket = claim.verdict.ticket
     if ticket.ruling in FLAWED:
         yield f"Take care: it came from {ticket.terminal}, {ruling_words(ticket.ruling)}."
     if claim.hearsay:

@@ -22,3 +22,4 @@ sync
 systemctl start lottery-office.service
 echo "Installed. Put the lottery's terms, and this machine's address, in $SETTINGS."
 echo "After a change there, run \`sudo systemctl restart lottery-office\`."
+echo "For its web pages, run \`sudo kiosk office user NAME --role manager\`."

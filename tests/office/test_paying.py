@@ -5,7 +5,7 @@ from kiosk.ledger import claims
 from kiosk.ledger.accounts import Account, balance
 from kiosk.ledger.office.events import Alert
 from kiosk.ledger.office.payouts import NotReceived
-from kiosk.ledger.office.sightings import FREE_GUESSES, TooManyGuesses
+from kiosk.ledger.office.sightings import GUESSES, TooManyGuesses
 from kiosk.ledger.states import State
 from kiosk.ledger.tickets import AmbiguousCode, UnknownTicket
 from kiosk.link import teller
@@ -142,7 +142,7 @@ def test_two_tickets_with_one_code_jam_nothing(lottery):
 
 def test_guessing_is_slowed_for_that_terminal_alone(lottery, drawn):
     bar, shop, winner = drawn
-    for _ in range(FREE_GUESSES):
+    for _ in range(GUESSES.free_misses):
         with pytest.raises(UnknownTicket):
             bar.checks(NOBODYS)
     lottery.starts()

@@ -347,7 +347,7 @@ GUARDS = {
     "doubt after a restore": (recovery, "DrawingDoubted", lambda _: closings.DrawingShut),
     "paying once": (claims.Verdict, "owed", lambda _: property(lambda v: v.prize or v.refund or 0)),
     "saving a payment's id": (teller.asks, "save", lambda _: lambda *_: None),
-    "hearsay": (payouts, "require_allowed", lambda _: lambda *_: None),
+    "hearsay": (payouts, "_told_of", lambda _: lambda *_: None),
 }
 
 

@@ -72,12 +72,12 @@ class Lottery:
         self.everyone = []
         self._serial = count()
         self.service = None
-        self.books = self._open()  # a manager's commands go on while the server is down
+        self.books = self.connection()  # a manager's commands go on while the server is down
         self._terms = {"offline_hours": offline_hours, "is_demo": is_demo}
         self._settings = SETTINGS | settings
         self.starts()
 
-    def _open(self):
+    def connection(self):
         if self.url:
             return PostgresLedger(self.url, self.paths, self.clock, hash_cost=2)
         return UnsyncedLedger(self.paths, self.clock, hash_cost=2)
@@ -88,7 +88,7 @@ class Lottery:
         self.terms = terms_in(Settings(**self._settings))
         wanted = TermsSet(terms=self.terms.to_json(), certificate=FINGERPRINT, **self._terms)
         programme.set_terms(self.books, wanted, "test")
-        self.service, self._last_look = Service(self._open(), self.random), None
+        self.service, self._last_look = Service(self.connection(), self.random), None
         self._tick()
 
     def stops(self):
@@ -179,7 +179,7 @@ class Lottery:
         return members.named(self.books, name)
 
     def alerts(self, name):
-        return [alert for alert, _ in members.open_alerts(self.books)[name]]
+        return [alert for alert, _ in members.alerts_on(self.books, name)]
 
     def backs_up(self):
         path = self.folder / f"backup{len(list(self.folder.glob('backup*')))}.db"
@@ -193,7 +193,7 @@ class Lottery:
         for path in self.paths.database.parent.glob("office.*"):
             if path.is_file() and (backup or path != self.paths.mirror):
                 path.unlink()
-        self.books, now = self._open(), self.now.replace(microsecond=0)
+        self.books, now = self.connection(), self.now.replace(microsecond=0)
         with self.books.held_for_restore() if self.url else nullcontext():
             load = partial(self.books.replace_with, now=now) if self.url else None
             with prepared(self.paths, backup, None) as restoration:
@@ -345,6 +345,10 @@ class Terminal:
         shutil.copytree(copy, self.paths.database.parent)
         self.reboots()
         return self
+
+    @property
+    def is_held(self):
+        return bool(membership.last_heard(self.ledger).hold)
 
     @property
     def numbers(self):

@@ -31,6 +31,12 @@ def add_commands(command: AddCommand) -> None:
     sub = command("import", "take in a terminal's mirror, carried by hand")
     sub.add_argument("file", metavar="FILE", type=Path)
 
+    sub = command("user", "add a user of the web pages, or give one a new password")
+    sub.add_argument("name", metavar="NAME")
+    change = sub.add_mutually_exclusive_group(required=True)
+    change.add_argument("--role", type=str.lower, choices=("viewer", "cashier", "manager"))
+    change.add_argument("--remove", action="store_true")
+
     sub = command("close", "end a drawing's sales, wait for every terminal, and give its seal")
     sub.add_argument("drawing", metavar="DRAWING", type=drawing, nargs="?")
     sub.add_argument(

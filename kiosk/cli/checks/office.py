@@ -12,7 +12,7 @@ from kiosk.ledger.office.fleet import terminal_reports
 from kiosk.link.messages import SyncReply, SyncRequest, Unavailable
 from kiosk.lottery.terms import Terms
 from kiosk.text import counted
-from kiosk.wording.office import concern_lines
+from kiosk.wording.office import NO_URL, concern_lines
 
 
 def check_link(setup: Setup) -> str:
@@ -43,7 +43,7 @@ def check_server(setup: Setup) -> str:
         if wire.request("GET", "/health", b"", {})[0] != 200:
             raise Refused(f"The server at {url} can't use its books. See its log.")
     if not setup.settings.office.terminals_url:
-        raise Amiss("office.listen doesn't say what terminals should call. Set office.url.")
+        raise Amiss(NO_URL)
     return f"It answers at {url}."
 
 

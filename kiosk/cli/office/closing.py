@@ -1,24 +1,20 @@
 """Commands for the office's drawings: the close, putting off a draw, and pausing."""
 
-import re
+import os
 import sys
 import time
 from argparse import Namespace
-from pathlib import Path
-
-from pydantic import BaseModel
 
 from kiosk.cli import output
 from kiosk.cli.drawing import give_seal
 from kiosk.cli.prompts import require_confirmation
 from kiosk.cli.setup import Setup
-from kiosk.errors import Refused, UsageError
+from kiosk.errors import Refused
 from kiosk.ledger import drawings, pausing
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.office import admission, closing, parts, recovery
 from kiosk.ledger.office.recovery import Witnessed
 from kiosk.ledger.store import Ledger
-from kiosk.lottery.seal import Part
 from kiosk.text import day_and_time, listed
 from kiosk.wording.drawings import early_close_warning
 
@@ -79,26 +75,11 @@ def _once_sealed(ledger: Ledger, drawing: Drawing, seconds: int) -> Drawing:
         time.sleep(_POLL_SECONDS)
 
 
-class _SealRecord(BaseModel):
-    seal: str
-    parts: list[Part]
-
-
 def _witnessed(given: str) -> Witnessed | None:
-    """A seal as it is read off a slip, a file from `seal --json`, or the word `lost`."""
-    typed = "".join(given.split()).lower()
-    if typed == "lost":
-        return None
-    if found := re.fullmatch("(?:seal)?(?:v2:)?([0-9a-f]{64})", typed):
-        return Witnessed(f"v2:{found[1]}")
-    try:
-        with Path(given).open(encoding="utf-8-sig") as file:
-            record = _SealRecord.model_validate_json(file.read(_LARGEST_SEAL_FILE))
-    except (OSError, ValueError):
-        raise UsageError(
-            "--seal takes a whole seal, a file written by `kiosk office seal --json`, or `lost`."
-        ) from None
-    return Witnessed(record.seal, record.parts)
+    if os.path.isfile(given):
+        with open(given, encoding="utf-8-sig", errors="replace") as file:
+            given = file.read(_LARGEST_SEAL_FILE)
+    return recovery.witnessed_in(given)
 
 
 def postpone(setup: Setup, arguments: Namespace) -> int:

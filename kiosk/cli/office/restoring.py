@@ -19,7 +19,8 @@ from kiosk.text import inert
 _LOSS = (
     "No whole mirror survives, so whatever the office did after that is missing: seals, results, "
     "payments, joinings and revocations. Its log has a line for each. Terminals will send their "
-    "own records again. Revoke again any that was revoked since."
+    "own records again. Revoke again any that was revoked since, "
+    "and remove again any user."
 )
 _FROZEN = (
     "Payments, results and joining are frozen. Let the terminals call, look over `kiosk office "

@@ -6,22 +6,32 @@ from argparse import Namespace
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from random import SystemRandom
+from typing import cast
 
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from config.office import host_and_port
 from config.schema import Settings
 from drivers import systemd
+from kiosk.cli.office import demo
 from kiosk.cli.office.setup import OfficeSetup
 from kiosk.cli.setup import Setup
 from kiosk.errors import Refused, UsageError
 from kiosk.ledger.mirror_keeper import MirrorKeeper
-from kiosk.ledger.office import programme
+from kiosk.ledger.office import programme, users
 from kiosk.ledger.office.events import TermsSet
+from kiosk.ledger.store import Ledger
 from kiosk.link.https import HttpsWire
 from kiosk.link.messages import Unavailable
 from kiosk.logs import start_logging
 from kiosk.office import server
 from kiosk.office.api import Api
-from kiosk.office.certificate import own_fingerprint
+from kiosk.office.certificate import fingerprint_in, own_fingerprint, require_usable, signing_key
+from kiosk.office.chores import do_chores
+from kiosk.office.server import Listener
 from kiosk.office.service import Service
+from kiosk.office.web.app import create_app
+from kiosk.office.web.context import Site
 
 log = logging.getLogger(__name__)
 
@@ -32,14 +42,13 @@ _RETRY_SECONDS = 0.05
 def serve(setup: Setup, arguments: Namespace) -> int:
     if arguments.simulate and not arguments.demo:
         raise UsageError("Simulated terminals go only with --demo.")
-    settings = setup.settings
     _log_as_server(setup)
-    host, port = settings.office.host_and_port
+    settings, stop = setup.settings, threading.Event()
+    main, pages = _listeners(setup)
     running = Refused(
         f"Another server is running on {settings.state_dir}. A second needs a state_dir of its own."
     )
     with ExitStack() as stack:
-        address = server.free_address(host, port)
         stack.enter_context(setup.paths.printer_lock().held(_LOCK_SECONDS, running))
         ledger = setup.ledgers.for_writing(on_time=False)
         wanted = TermsSet(
@@ -48,27 +57,55 @@ def serve(setup: Setup, arguments: Namespace) -> int:
             is_demo=arguments.demo,
             certificate=own_fingerprint(ledger, may_change=arguments.new_certificate),
         )
+        if arguments.simulate and not ledger.exists():
+            demo.make_past(setup, arguments.simulate, wanted)
         programme.set_terms(ledger, wanted, setup.actor)
-        stop, keeper = threading.Event(), MirrorKeeper(setup.ledgers.connection())
 
         def once_serving() -> None:
             if _wait_for_workers(settings.office.own_url, wanted.certificate, stop):
-                words = f"{'DEMO office' if wanted.is_demo else 'Office'} at {_url_of(settings)}"
-                log.info("%s, with its books in %s", words, ledger.name)
-                systemd.notify(f"READY=1\nSTATUS={words}")
+                _announce(settings, ledger, wanted.is_demo)
                 if arguments.simulate:
-                    from kiosk.cli.office.demo import start_terminals
+                    demo.start(setup, arguments.simulate, wanted.certificate, stop)
+                server.keep_watch(ledger, MirrorKeeper(setup.ledgers.connection()), stop)
 
-                    start_terminals(setup, arguments.simulate, wanted.certificate, stop)
-                server.keep_watch(ledger, keeper, stop)
-
-        watch = threading.Thread(target=once_serving, daemon=True)
-        watch.start()
-        stack.callback(watch.join)
+        chores = partial(do_chores, setup.ledgers.connection(), setup.ledgers.connection(), stop)
+        for work in (once_serving, chores):
+            (thread := threading.Thread(target=work, daemon=True)).start()
+            stack.callback(thread.join, _LOCK_SECONDS)
         stack.callback(stop.set)
-        server.serve(address, port, setup.paths.key, partial(_api_for, settings))
+        if pages:
+            stack.enter_context(server.also_serving(pages))
+        server.serve(main)
     log.info("The office has stopped")
     return 0
+
+
+def _listeners(setup: Setup) -> tuple[Listener, Listener | None]:
+    """The one that terminals call, and any that has only the pages."""
+    office, key, api = setup.settings.office, setup.paths.key, partial(_api_for, setup.settings)
+    address = server.free_address(*host_and_port(office.listen), "office.listen")
+    main = Listener(*address, key, key, partial(api, takes_terminals=True))
+    if not office.web_listen:
+        return main, None
+    certificate, key = office.web_certificate, office.web_key or office.web_certificate or key
+    if certificate:
+        require_usable(certificate, key)
+    address = server.free_address(*host_and_port(office.web_listen), "office.web_listen")
+    pages_alone = partial(api, takes_terminals=False)
+    return main, Listener(*address, certificate, certificate and key, pages_alone, workers=1)
+
+
+def _announce(settings: Settings, ledger: Ledger, is_demo: bool) -> None:
+    words = f"{'DEMO office' if is_demo else 'Office'} at {_url_of(settings)}"
+    if not users.user_count(ledger):
+        log.warning("To use the pages, make a manager: kiosk office user NAME --role manager")
+    log.info(
+        "%s, with its books in %s. Its pages are at %s",
+        words,
+        ledger.name,
+        settings.office.pages_url,
+    )
+    systemd.notify(f"READY=1\nSTATUS={words}")
 
 
 def _url_of(settings: Settings) -> str:
@@ -83,10 +120,22 @@ def _wait_for_workers(url: str, fingerprint: str, stop: threading.Event) -> bool
     return False
 
 
-def _api_for(settings: Settings) -> Api:
-    setup = OfficeSetup(settings)
+def _api_for(settings: Settings, takes_terminals: bool) -> Api:
+    """In a worker process."""
+    setup, own, office = OfficeSetup(settings), threading.local(), settings.office
     _log_as_server(setup)
-    return Api(lambda: Service(setup.ledgers.connection(), SystemRandom()))
+
+    def service() -> Service:
+        if not hasattr(own, "service"):
+            own.service = Service(setup.ledgers.connection(), SystemRandom())
+        return cast(Service, own.service)
+
+    name, key = settings.name or "Lottery office", setup.paths.key
+    site = Site(name, lambda: service().ledger, office.terminals_url, fingerprint_in(key))
+    is_https = takes_terminals or bool(office.web_certificate)
+    pages = create_app(site, signing_key(key), is_https)
+    # Only this machine reaches plain HTTP, so what it says of a caller is believed.
+    return Api(service, pages if is_https else ProxyFix(pages), takes_terminals)
 
 
 def _log_as_server(setup: Setup) -> None:

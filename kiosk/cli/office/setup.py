@@ -14,7 +14,7 @@ from kiosk.ledger.office.programme import terms_set
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.store import Ledger
 
-_LIBRARIES = ("cryptography", "granian", "psycopg")
+_LIBRARIES = ("cryptography", "granian", "psycopg", "flask")
 _SHARED_COMMAND = re.compile(
     r"`kiosk (?=(audit|backup|check|clock|close|doctor|pay|report|restore|result|resume|seal)\b)"
 )

@@ -9,19 +9,20 @@ from kiosk.cli.setup import Setup
 from kiosk.errors import Refused, UsageError
 from kiosk.ledger.mirror import Mirror
 from kiosk.ledger.office import admission, members, uploads
-from kiosk.ledger.office.fleet import TerminalReport, terminal_reports
+from kiosk.ledger.office.fleet import TerminalReport, report_on, terminal_reports
 from kiosk.link.keys import Key, new_secret
 from kiosk.lottery.money import decimal
 from kiosk.office.certificate import own_fingerprint
-from kiosk.text import counted, inert
-from kiosk.wording.office import concern_lines
+from kiosk.text import inert
+from kiosk.wording.cells import Record
+from kiosk.wording.office import NO_URL, concern_lines, import_words
 
 _COLUMNS = {"name": 16, "state": 8, "last_seen": 25, "backlog": 7, "sold_today": 0}
 
 
 def invite(setup: Setup, arguments: Namespace) -> int:
     if not (url := setup.settings.office.terminals_url):
-        raise UsageError("office.listen doesn't say what terminals should call. Set office.url.")
+        raise UsageError(NO_URL)
     ledger = setup.ledgers.for_writing()
     token = Key(url=url, fingerprint=own_fingerprint(ledger), secret=new_secret())
     name = admission.invite(ledger, arguments.name, token.secret, setup.actor)
@@ -53,7 +54,7 @@ def list_terminals(setup: Setup, arguments: Namespace) -> int:
     return 0
 
 
-def _record(report: TerminalReport) -> output.Record:
+def _record(report: TerminalReport) -> Record:
     member, seen = report.member, report.sighting
     return {
         "name": member.name,
@@ -88,13 +89,6 @@ def import_mirror(setup: Setup, arguments: Namespace) -> int:
     imported = uploads.import_mirror(
         ledger, lambda: metered("Importing")(mirror.lines()), SystemRandom()
     )
-    name = imported.member.name
-    if imported.is_fork:
-        news = f"That differs from what {name} has sent, so its tickets are set aside for refund."
-    else:
-        news = f"Took in {counted(imported.new, 'new record')} of {name}'s."
-    reports = terminal_reports(ledger, ledger.now())
-    output.tell_of_change(
-        news, *(line for r in reports if r.member.name == name for line in concern_lines(r))
-    )
+    report = report_on(ledger, imported.member, ledger.now())
+    output.tell_of_change(import_words(imported), *concern_lines(report))
     return 0

@@ -1,12 +1,10 @@
 """Reports: of the latest drawings, and of a period."""
 
-from datetime import date, timedelta
-
 from kiosk.console.staff.calendar import ask_day
 from kiosk.console.staff.desk import Desk
 from kiosk.ledger import drawings
 from kiosk.ledger.events import Slip
-from kiosk.ledger.period import period_of
+from kiosk.ledger.period import period_of, usual_periods
 from kiosk.ledger.report import report_on
 from kiosk.wording.reports import period_lines, report_lines
 
@@ -26,7 +24,7 @@ async def print_report(desk: Desk) -> None:
 
 async def report_on_period(desk: Desk) -> None:
     now = await desk.now()
-    usual = _usual_periods(now.date())
+    usual = usual_periods(now.date())
     key = await desk.pick("Which? ", [*usual, "Other dates"])
     if key < len(usual):
         first, last = list(usual.values())[key]
@@ -36,13 +34,3 @@ async def report_on_period(desk: Desk) -> None:
     desk.visit.begin("Staff: Period report")
     desk.visit.say(*lines)
     await desk.offer_to_print(Slip.REPORT, lines)
-
-
-def _usual_periods(today: date) -> dict[str, tuple[date, date]]:
-    end_of_last_month = today.replace(day=1) - timedelta(days=1)
-    return {
-        "This month so far": (today.replace(day=1), today),
-        "Last month": (end_of_last_month.replace(day=1), end_of_last_month),
-        "This year so far": (date(today.year, 1, 1), today),
-        "Last year": (date(today.year - 1, 1, 1), date(today.year - 1, 12, 31)),
-    }

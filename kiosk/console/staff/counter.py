@@ -11,6 +11,7 @@ from kiosk.ledger import claims, credit, sales, tickets
 from kiosk.ledger.cash import refunds
 from kiosk.ledger.cash.refunds import RefundClaim
 from kiosk.ledger.claims import Claim
+from kiosk.ledger.requests import ReasonNeeded
 from kiosk.ledger.sales import Order
 from kiosk.ledger.tickets import Ticket
 from kiosk.link import teller
@@ -94,7 +95,7 @@ async def pay(desk: Desk) -> None:
     claim_with = partial(teller.claim, desk.ledger, desk.office, code)
     try:
         claim = await with_number_if_needed(desk.visit, partial(claim_with, None))
-    except claims.PrizeLapsed as lapsed:
+    except ReasonNeeded as lapsed:
         desk.visit.say(f"{lapsed.for_public}. To pay it all the same, say why.", tone=Tone.URGENT)
         reason = await desk.pick_reason("It was claimed in time", "The organisers agreed")
         claim = await with_number_if_needed(desk.visit, partial(claim_with, reason))

@@ -35,6 +35,8 @@ _TABLES = {
     "strays": (1, "Ticket {number}, which takes no part,"),
     "hearsay": (2, "A reported payment for ticket {number}"),
     "takings": (2, "A terminal's takings on {day}"),
+    "sales_by_time": (2, "The sales of drawing {drawing} by time"),
+    "users": (1, "User {name}"),
     "alerts": (2, "The alert at {at}"),
 }
 

@@ -48,12 +48,18 @@ class Application:
     lanes: Iterable[int] = ()  # that it had, from an office that has lost the record of them
 
 
-def invite(ledger: Ledger, name: str, secret: str, actor: str) -> str:
+def invite(ledger: Ledger, name: str, secret: str, actor: str, may_replace: bool = True) -> str:
     """Any earlier invitation to that name stops working. Gives the name as it will be printed."""
     name = unicodedata.normalize("NFC", name.strip())
     if not (1 <= len(name) <= LONGEST_NAME and name.isprintable()):
         raise UsageError(f"A terminal's name has 1 to {LONGEST_NAME} plain characters.")
     with ledger.writing():
+        if ledger.row("SELECT 1 FROM invitations WHERE secret_hash = ?", hash_of(secret)):
+            if invitation_with(ledger, secret)[2]:
+                raise Refused(f"That token has been used: {name} has joined.")
+            return name
+        if not may_replace:
+            _require_unused(ledger, name)
         expires_at = (ledger.now() + TOKEN_LIFE).isoformat()
         invited = TerminalInvited(name=name, secret_hash=hash_of(secret), expires_at=expires_at)
         ledger.record(invited, actor)
@@ -61,9 +67,21 @@ def invite(ledger: Ledger, name: str, secret: str, actor: str) -> str:
     return name
 
 
+def _require_unused(ledger: Ledger, name: str) -> None:
+    if (member := members.latest_named(ledger, name)) and not member.state.is_retired:
+        raise Refused(f"There is already a terminal {member.name}.")
+    query = """SELECT expires_at FROM invitations
+        WHERE name_key = ? AND member IS NULL AND is_replaced = 0"""
+    if any(
+        ledger.now() <= at for at in ledger.select(datetime.fromisoformat, query, name.casefold())
+    ):
+        raise Refused(f"There is already an unused token for {name}.")
+
+
 def invitation_with(ledger: Ledger, secret: str) -> tuple[str, str, int | None]:
     """Its name, when it expires, and the member that has used it."""
-    query = "SELECT name, expires_at, member FROM invitations WHERE secret_hash = ?"
+    query = """SELECT name, expires_at, member FROM invitations
+        WHERE secret_hash = ? AND is_replaced = 0"""
     if not (found := ledger.row(query, hash_of(secret))):
         raise Refused(f"The office doesn't know that token, or has made a newer one. {_AGAIN}")
     return found[0], found[1], found[2]

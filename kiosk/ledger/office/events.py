@@ -69,6 +69,17 @@ class Alert(StrEnum):
     RESTORED = "restored"
 
 
+class Role(StrEnum):
+    """Each may do all that those above it may."""
+
+    VIEWER = "viewer"
+    CASHIER = "cashier"
+    MANAGER = "manager"
+
+    def includes(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)
+
+
 class TermsSet(Fact):
     """The settings that a server started with, which hold for all servers and commands."""
 
@@ -177,6 +188,18 @@ class AlertsCleared(Fact):
     member: Count
 
 
+class UserSet(Fact):
+    kind: Literal["user"] = "user"
+    name: str
+    role: Role
+    password_hash: str | None  # None keeps the one that the user has
+
+
+class UserRemoved(Fact):
+    kind: Literal["user_removed"] = "user_removed"
+    name: str
+
+
 OfficeEvent = (
     TermsSet
     | TerminalInvited
@@ -192,4 +215,6 @@ OfficeEvent = (
     | StrayRefunded
     | AlertRaised
     | AlertsCleared
+    | UserSet
+    | UserRemoved
 )

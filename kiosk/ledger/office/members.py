@@ -1,7 +1,6 @@
 """Looking up the office's terminals, and what staff should know of them."""
 
 import logging
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -59,7 +58,7 @@ def with_credential(books: Books, credential_hash: str) -> Member | None:
 
 
 def latest_named(books: Books, name: str) -> Member | None:
-    clause = "WHERE name_key = ? ORDER BY seq DESC LIMIT 1"
+    clause = "WHERE name_key = ? AND is_latest = 1"
     return next(iter(select(books, clause, name.strip().casefold())), None)
 
 
@@ -67,11 +66,6 @@ def named(books: Books, name: str) -> Member:
     if name.isprintable() and (member := latest_named(books, name)):
         return member
     raise Refused(f'No terminal "{name[:40]}" has joined. `kiosk office terminals` lists them.')
-
-
-def latest_of_each_name(books: Books) -> list[Member]:
-    clause = "WHERE seq IN (SELECT max(seq) FROM members GROUP BY name_key) ORDER BY name_key"
-    return select(books, clause)
 
 
 def has_members(books: Books) -> bool:
@@ -87,13 +81,10 @@ def lanes_in_use(books: Books, member: int) -> list[int]:
     return [lane for lane, _ in lanes_of(books, member)[:_LANES_IN_USE]]
 
 
-def open_alerts(books: Books) -> defaultdict[str, list[tuple[Alert, datetime]]]:
-    """By the terminal's name, in lower case."""
-    found = defaultdict(list)
-    query = "SELECT name_key, alert, at FROM alerts JOIN members ON id = member ORDER BY at, alert"
-    for name_key, alert, at in books.rows(query):
-        found[name_key].append((Alert(alert), datetime.fromisoformat(at)))
-    return found
+def alerts_on(books: Books, name_key: str) -> list[tuple[Alert, datetime]]:
+    query = """SELECT alert, at FROM members JOIN alerts ON member = id WHERE name_key = ?
+        ORDER BY at, alert"""
+    return [(Alert(alert), datetime.fromisoformat(at)) for alert, at in books.rows(query, name_key)]
 
 
 def raise_alert(ledger: Ledger, member: Member, alert: Alert) -> None:

@@ -1,6 +1,6 @@
 """A shared drawing's parts: those that are in, and the terminals that it still waits for."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 
 from kiosk.ledger.books import Books
 from kiosk.ledger.office import members
@@ -11,20 +11,31 @@ from kiosk.lottery.seal import Part
 from kiosk.text import day_and_time, listed, time_of_day
 
 _MOST_NAMED = 10
+_SAYS_ANYTHING = "(tickets > 0 OR (is_sealed = 0 AND excuse IS NOT NULL))"
 
 
-def parts_of(books: Books, drawing: int) -> list[Part]:
-    """As they go into the seal. One that is complete and empty says nothing, and is left out."""
+def parts_of(books: Books, drawing: int, skipped: int = 0, count: int = 2**62) -> list[Part]:
+    """As they go into the seal."""
     rows = books.rows(
-        """SELECT name, member, tickets, voids, digest, CASE WHEN is_sealed = 0 THEN excuse END
-        FROM parts JOIN members ON id = member
-        WHERE drawing = ? AND (tickets > 0 OR (is_sealed = 0 AND excuse IS NOT NULL))""",
-        drawing,
+        f"""SELECT name, member, tickets, voids, digest, CASE WHEN is_sealed = 0 THEN excuse END
+        FROM parts JOIN members ON id = member WHERE drawing = ? AND {_SAYS_ANYTHING}
+        ORDER BY name, member LIMIT ? OFFSET ?""",
+        *(drawing, count, skipped),
     )
-    return sorted(
+    return [
         Part(name, member, tickets, voids, digest.hex(), without)
         for name, member, tickets, voids, digest, without in rows
-    )
+    ]
+
+
+def part_count(books: Books, drawing: int) -> int:
+    query = f"SELECT count(*) FROM parts WHERE drawing = ? AND {_SAYS_ANYTHING}"
+    return int(books.row(query, drawing)[0])
+
+
+def sales_over_time(books: Books, drawing: int) -> list[tuple[datetime, int]]:
+    query = "SELECT start, cents FROM sales_by_time WHERE drawing = ? ORDER BY start"
+    return [(datetime.fromtimestamp(at, UTC), cents) for at, cents in books.rows(query, drawing)]
 
 
 def waiting_for(books: Books, drawing: int, at_most: int = 2**62) -> list[Member]:

@@ -5,6 +5,7 @@ from kiosk.ledger.books import Books
 from kiosk.ledger.office import members, sightings
 from kiosk.ledger.office.events import BLAMELESS, MemberState
 from kiosk.ledger.office.members import Member
+from kiosk.ledger.requests import ReasonNeeded
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.tickets import Ticket, UnknownTicket
 from kiosk.lottery.money import decimal
@@ -27,28 +28,30 @@ def unknown_code(ledger: Ledger) -> UnknownTicket:
     )
 
 
-def require_allowed(
-    books: Books, ticket: Ticket, payer: int | None, reason: str | None
-) -> str | None:
-    """`payer` is a terminal, or None for a manager. Gives any hearsay that a manager overrules."""
+def require_ordinary(books: Books, ticket: Ticket, by_number: bool, payer: int | None) -> None:
+    """For anyone but a manager. `payer` is the terminal, if it is at one."""
     if payer and members.member_now(books, payer).state not in _MAY_PAY:
         raise Refused("This terminal has been stopped by the office, and can pay nothing.")
     is_suspect = ticket.is_stray and (
         ticket.ruling not in BLAMELESS
         or members.member_now(books, ticket.member or 0).state is MemberState.REVOKED
     )
-    told = books.row(
-        "SELECT name, cents FROM hearsay JOIN members ON id = member WHERE number = ? LIMIT 1",
-        ticket.number,
-    )
-    if payer and (is_suspect or told):
+    if by_number or is_suspect or _told_of(books, ticket):
         raise Refused(f"Only a manager can pay ticket {ticket.number}, at the office.")
-    if not told:
+
+
+def hearsay_on(books: Books, ticket: Ticket, reason: str | None) -> str | None:
+    """A terminal's word that it has paid this, which a manager may overrule with a reason."""
+    if (words := _told_of(books, ticket)) and not reason:
+        raise ReasonNeeded(f"{words}. Paying it needs --reason.", words)
+    return words and f"{words}."
+
+
+def _told_of(books: Books, ticket: Ticket) -> str | None:
+    query = "SELECT name, cents FROM hearsay JOIN members ON id = member WHERE number = ? LIMIT 1"
+    if not (told := books.row(query, ticket.number)):
         return None
-    hearsay = f"Terminal {told[0]} says that it paid {decimal(told[1])} for this ticket."
-    if not reason:
-        raise Refused(f"{hearsay} The office has no record of that. Paying it needs --reason.")
-    return hearsay
+    return f"Terminal {told[0]} says that it paid {decimal(told[1])}, of which there is no record"
 
 
 def agreed_earlier(books: Books, payment: str, ticket: Ticket, payer: Member) -> int | None:

@@ -8,6 +8,8 @@ from kiosk.errors import Refused
 from kiosk.ledger import drawings, journal, timekeeping
 from kiosk.ledger.books import Books
 from kiosk.ledger.events import DrawingOpened
+from kiosk.ledger.notices import Billboard, billboard_for
+from kiosk.ledger.offers import current_offer
 from kiosk.ledger.office import members
 from kiosk.ledger.office.events import TermsSet
 from kiosk.ledger.store import KIOSK, Ledger
@@ -30,6 +32,17 @@ def require_terms(books: Books) -> TermsSet:
     if found := terms_set(books):
         return found
     raise Refused("This office has never been started. Run `kiosk office serve`.")
+
+
+def coming_terms(books: Books) -> Terms:
+    return Terms.from_json(require_terms(books).terms)
+
+
+def billboard(ledger: Ledger) -> Billboard:
+    with ledger.reading():
+        return billboard_for(
+            ledger, current_offer(ledger, coming_terms(ledger), ledger.now(), False)
+        )
 
 
 def set_terms(ledger: Ledger, wanted: TermsSet, actor: str) -> None:

@@ -6,10 +6,12 @@ takes only what gives its old seal again.
 """
 
 import logging
+import re
 from dataclasses import dataclass
 
-from kiosk import text
-from kiosk.errors import Refused
+from pydantic import TypeAdapter
+
+from kiosk.errors import Refused, UsageError
 from kiosk.ledger import chain, drawings
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.events import SalesResumed, TicketIssued, TicketVoided
@@ -23,6 +25,7 @@ from kiosk.ledger.timekeeping import require_believable
 from kiosk.lottery import seal
 from kiosk.lottery.seal import Part
 from kiosk.lottery.terms import Terms
+from kiosk.text import listed as in_words
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +39,19 @@ class Witnessed:
 
     seal: str
     parts: list[Part] | None = None
+
+
+def witnessed_in(text: str) -> Witnessed | None:
+    """From a seal as it is read off a slip, the JSON of one with its parts, or the word `lost`."""
+    typed = "".join(text.split()).lower()
+    if typed == "lost":
+        return None
+    if found := re.fullmatch("(?:seal)?(?:v2:)?([0-9a-f]{64})", typed):
+        return Witnessed(f"v2:{found[1]}")
+    try:
+        return TypeAdapter(Witnessed).validate_json(text)
+    except ValueError:
+        raise UsageError("That is not a whole seal, a seal's file, or the word lost.") from None
 
 
 def resume(ledger: Ledger, actor: str, on_sale: int | None) -> list[int]:
@@ -150,7 +166,7 @@ def _count_listed_parts(
     found = {part.member: part for part in parts.parts_of(ledger, drawing.id)}
     if unmatched := [p.terminal for p in listed.values() if found.get(p.member) != p]:
         raise Refused(
-            f"What {text.listed(unmatched)} sent is not what the seal holds, so nothing was "
+            f"What {in_words(unmatched)} sent is not what the seal holds, so nothing was "
             "changed. Wait for the rest, or leave that part out with --without and --reason."
         )
 

@@ -5,8 +5,10 @@ CREATE TABLE invitations (
     name TEXT NOT NULL,
     name_key TEXT NOT NULL,
     expires_at TEXT NOT NULL,
-    member INTEGER  -- that used it
+    member INTEGER,  -- that used it
+    is_replaced INTEGER NOT NULL
 ) STRICT;
+CREATE INDEX invitations_by_name ON invitations (name_key);
 
 CREATE TABLE members (
     id INTEGER PRIMARY KEY,
@@ -19,6 +21,7 @@ CREATE TABLE members (
     first_drawing INTEGER NOT NULL,
     state TEXT NOT NULL,
     reason TEXT,
+    is_latest INTEGER NOT NULL DEFAULT 1,  -- of its name
     -- How far its journal has come:
     head INTEGER NOT NULL DEFAULT 0,
     head_hash TEXT,
@@ -106,11 +109,19 @@ CREATE TABLE alerts (
     PRIMARY KEY (member, alert)
 ) STRICT;
 
--- The one table that is not made from the journal. Losing it loses nothing.
-CREATE TABLE sightings (
-    member INTEGER PRIMARY KEY,
-    seen_at INTEGER,
-    health TEXT,  -- JSON
-    is_current INTEGER NOT NULL DEFAULT 0,  -- it had sent everything, and would send more at once
-    guessed_until INTEGER NOT NULL DEFAULT 0
+-- A drawing's valid sales, by the ten minutes in which they were made.
+CREATE TABLE sales_by_time (
+    drawing INTEGER NOT NULL,
+    start INTEGER NOT NULL,  -- a Unix time
+    cents INTEGER NOT NULL,
+    PRIMARY KEY (drawing, start)
+) STRICT;
+
+CREATE TABLE users (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL UNIQUE,
+    role TEXT NOT NULL,
+    password_hash TEXT NOT NULL,
+    password_seq INTEGER NOT NULL UNIQUE  -- of the event that set it
 ) STRICT;

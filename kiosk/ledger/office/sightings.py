@@ -4,7 +4,6 @@ None of it is in the journal. It is in the database so that all servers and comm
 """
 
 import logging
-import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated
@@ -18,6 +17,7 @@ from kiosk.ledger.facts import Change, Count, Strict
 from kiosk.ledger.office import members
 from kiosk.ledger.office.events import Alert
 from kiosk.ledger.office.members import Member
+from kiosk.ledger.office.throttle import Throttle
 from kiosk.ledger.store import Ledger
 from kiosk.ledger.terminal import terminal_state
 from kiosk.text import counted, inert
@@ -25,8 +25,7 @@ from kiosk.text import counted, inert
 log = logging.getLogger(__name__)
 
 SILENT_SECONDS = 60
-FREE_GUESSES = 20
-SECONDS_PER_GUESS = 10
+GUESSES = Throttle(free_misses=20, seconds_each=10)
 LONGEST_WORDS = 500
 _REWRITTEN_SECONDS = 30  # so that an idle fleet costs few writes
 
@@ -40,9 +39,13 @@ class Health(Strict):
     is_running: bool  # rather than syncing once, by command
     trouble: Words | None = None  # whatever stops its sales or its cash, with the remedy
     in_box: Change = 0
-    pieces_in_box: Count = 0
+    is_box_full: bool = False
     incidents: Count = 0
     backlog: Count = 0  # events that it has yet to send
+
+    @property
+    def is_troubled(self) -> bool:
+        return bool(self.trouble or self.is_box_full or self.incidents)
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ class TooManyGuesses(Refused):
 
 
 def sightings(books: Books, member: int | None = None) -> dict[int, Sighting]:
-    query = "SELECT member, seen_at, health FROM sightings WHERE seen_at IS NOT NULL"
-    rows = books.rows(f"{query} AND member = ?", member) if member else books.rows(query)
+    query = "SELECT member, seen_at, health FROM sightings"
+    rows = books.rows(f"{query} WHERE member = ?", member) if member else books.rows(query)
     return {
         member: Sighting(
             datetime.fromtimestamp(seen_at, UTC).astimezone(), Health.model_validate_json(health)
@@ -78,8 +81,14 @@ def note_sighting(ledger: Ledger, member: Member, health: Health) -> None:
         if last := sightings(ledger, member.id).get(member.id):
             _log_change(ledger, member, last, health)
         database.execute(
-            replacing("sightings", "member", ["seen_at", "health", "is_current"]),
-            (member.id, _unix_now(ledger), health.model_dump_json(), is_current),
+            replacing("sightings", "member", ["seen_at", "health", "is_current", "is_troubled"]),
+            (
+                member.id,
+                ledger.unix_now(),
+                health.model_dump_json(),
+                is_current,
+                health.is_troubled,
+            ),
         )
 
 
@@ -105,7 +114,7 @@ def may_lack_tickets(ledger: Ledger) -> bool:
     is_behind = ledger.row(
         f"""SELECT 1 FROM members LEFT JOIN sightings ON member = id WHERE {members.IS_IN_SERVICE}
         AND (coalesce(is_current, 0) = 0 OR seen_at < ?) LIMIT 1""",
-        _unix_now(ledger) - SILENT_SECONDS,
+        ledger.unix_now() - SILENT_SECONDS,
     )
     query = "SELECT 1 FROM held WHERE drawing <= (SELECT max(id) FROM drawings) LIMIT 1"
     return bool(is_behind or ledger.row(query) or terminal_state(ledger).drawing_unsure)
@@ -113,31 +122,16 @@ def may_lack_tickets(ledger: Ledger) -> bool:
 
 def require_few_guesses(ledger: Ledger, member: Member) -> None:
     """Real codes wait too, or the refusal itself would tell a guesser which are real."""
-    if (wait := _guess_debt(ledger, member) - (FREE_GUESSES - 1) * SECONDS_PER_GUESS) > 0:
-        words = f"Too many unknown codes. Try again in {counted(math.ceil(wait), 'second')}"
+    if wait := GUESSES.wait_for(ledger, f"member {member.id}"):
+        words = f"Too many unknown codes. Try again in {counted(wait, 'second')}"
         raise TooManyGuesses(f"{words}.", words)
 
 
 def note_guess(ledger: Ledger, member: Member) -> None:
-    with ledger.writing() as database:
-        debt = _guess_debt(ledger, member) + SECONDS_PER_GUESS
-        database.execute(
-            replacing("sightings", "member", ["guessed_until"]),
-            (member.id, _unix_now(ledger) + debt),
-        )
-        if debt > (FREE_GUESSES - 1) * SECONDS_PER_GUESS:
+    with ledger.writing():
+        GUESSES.charge(ledger, f"member {member.id}")
+        if GUESSES.wait_for(ledger, f"member {member.id}"):
             members.raise_alert(ledger, member, Alert.GUESSING)
-
-
-def _guess_debt(ledger: Ledger, member: Member) -> int:
-    """Each miss adds some seconds, and time takes them off. A clock put back adds no more."""
-    row = ledger.row("SELECT guessed_until FROM sightings WHERE member = ?", member.id)
-    debt = int(row[0]) - _unix_now(ledger) if row else 0
-    return debt if 0 < debt <= 2 * FREE_GUESSES * SECONDS_PER_GUESS else 0
-
-
-def _unix_now(ledger: Ledger) -> int:
-    return int(ledger.now().timestamp())
 
 
 def any_unheard_since_restore(ledger: Ledger) -> bool:

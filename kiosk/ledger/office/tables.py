@@ -23,15 +23,18 @@ def apply(batch: Batch, event: Event, body: kinds.OfficeEvent) -> None:
             batch.state.terms_seq = event.seq
         case kinds.TerminalInvited():
             key = body.name.casefold()
-            execute("DELETE FROM invitations WHERE name_key = ? AND member IS NULL", key)
             execute(
-                "INSERT INTO invitations VALUES (?, ?, ?, ?, NULL)",
+                "UPDATE invitations SET is_replaced = 1 WHERE name_key = ? AND member IS NULL", key
+            )
+            execute(
+                "INSERT INTO invitations VALUES (?, ?, ?, ?, NULL, 0)",
                 *(body.secret_hash, body.name, key, body.expires_at),
             )
         case kinds.InvitationUsed():
             query = "UPDATE invitations SET member = ? WHERE secret_hash = ?"
             execute(query, body.member, body.secret_hash)
         case kinds.TerminalAdmitted():
+            execute("UPDATE members SET is_latest = 0 WHERE name_key = ?", body.name.casefold())
             execute(
                 """INSERT INTO members (id, name, name_key, origin, credential_hash, seq, joined_at,
                 first_drawing, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
@@ -57,6 +60,24 @@ def apply(batch: Batch, event: Event, body: kinds.OfficeEvent) -> None:
             execute("INSERT INTO alerts VALUES (?, ?, ?)", body.member, body.alert, event.at)
         case kinds.AlertsCleared():
             execute("DELETE FROM alerts WHERE member = ?", body.member)
+        case kinds.UserSet(password_hash=None):
+            execute("UPDATE users SET role = ? WHERE name_key = ?", body.role, body.name.casefold())
+        case kinds.UserSet():
+            execute(
+                """INSERT INTO users VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name_key) DO UPDATE SET
+                role = excluded.role, password_hash = excluded.password_hash,
+                password_seq = excluded.password_seq""",
+                *(
+                    event.seq,
+                    body.name,
+                    body.name.casefold(),
+                    body.role,
+                    body.password_hash,
+                    event.seq,
+                ),
+            )
+        case kinds.UserRemoved():
+            execute("DELETE FROM users WHERE name_key = ?", body.name.casefold())
         case _:
             assert_never(body)
 

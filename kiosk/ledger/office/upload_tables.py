@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from kiosk.ledger.accounts import Account, Transfer
-from kiosk.ledger.batch import Batch
+from kiosk.ledger.batch import Batch, unix_time
 from kiosk.ledger.chain import hash_of, parse, place_of
 from kiosk.ledger.events import Event, PrintEnded, TicketIssued, TicketVoided
 from kiosk.ledger.joined.events import Joined, PartSealed, PrizeHandedOver
@@ -16,6 +16,8 @@ from kiosk.lottery.seal import rows_as_json
 from kiosk.lottery.terms import Terms
 from kiosk.text import inert
 
+_SPAN_SECONDS = 600
+_LONGEST_DELAY = 31 * 86_400  # for the chart, an earlier time of sale is not believed
 _WITHOUT_EFFECT = (Ruling.KEPT, Ruling.UNREADABLE, Ruling.IMPOSSIBLE)
 
 
@@ -38,6 +40,7 @@ class _Upload:
         self._member = member
         (self._name,) = self._row("SELECT name FROM members WHERE id = ?", member)
         self._seeds_used: Counter[int] = Counter()  # by lane
+        self._sold_at: Counter[tuple[int, str]] = Counter()  # by drawing and time
 
     def advance_head(self, first: int, lines: list[str]) -> None:
         place = place_of(lines[-1])
@@ -61,9 +64,12 @@ class _Upload:
             case PrintEnded(number=int(number)) as ending, None:
                 tickets.end_print(number, ending)
             case TicketVoided() as void, None:
-                tickets.void(void, self._member, inert(void.reason))
+                tickets.void(event, void, self._member, inert(void.reason))
                 tickets.add_to_drawing(void.drawing, 0, 1, -void.cents)
                 self._take(Account.SPENT, -void.cents)
+                query = "SELECT issued_at FROM tickets WHERE seed = ?"
+                (issued_at,) = self._row(query, seed_and_draws(void.number)[0])
+                self._sold_at[void.drawing, issued_at] -= void.cents
             case PartSealed(drawing=drawing), None | Ruling.PART_DIFFERS:
                 tickets.mark_part(drawing, self._member, "is_sealed", True)
             case Joined(member=member), None:
@@ -91,6 +97,17 @@ class _Upload:
     def finish(self) -> None:
         for lane, count in self._seeds_used.items():
             self._execute("UPDATE lanes SET used = used + ? WHERE lane = ?", count, lane)
+        by_start: Counter[tuple[int, int]] = Counter()
+        received_at = unix_time(self._event.at)
+        for (drawing, at), cents in self._sold_at.items():
+            time = min(max(unix_time(at), received_at - _LONGEST_DELAY), received_at)
+            by_start[drawing, time - time % _SPAN_SECONDS] += cents
+        for key, cents in by_start.items():
+            self._execute(
+                """INSERT INTO sales_by_time VALUES (?, ?, ?) ON CONFLICT (drawing, start)
+                DO UPDATE SET cents = sales_by_time.cents + excluded.cents""",
+                *(*key, cents),
+            )
 
     def _count(self, event: Event, ticket: TicketIssued) -> None:
         # An order's id is its terminal's to choose, so two terminals may choose the same.
@@ -99,6 +116,7 @@ class _Upload:
         self._batch.tickets.add_to_drawing(ticket.drawing, 1, 0, ticket.cents)
         self._seeds_used[lane_of(seed_and_draws(ticket.number)[0])] += 1
         self._take(Account.SPENT, ticket.cents, tickets=1)
+        self._sold_at[ticket.drawing, event.at] += ticket.cents
 
     def _set_aside(self, event: Event, ticket: TicketIssued, ruling: Ruling) -> None:
         """With the rows of its number and no more than their price, whatever it claims."""

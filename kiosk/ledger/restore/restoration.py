@@ -28,6 +28,7 @@ from kiosk.ledger.office.events import (
     TerminalAdmitted,
     TerminalInvited,
     TermsSet,
+    UserSet,
 )
 from kiosk.ledger.paths import LedgerPaths
 from kiosk.ledger.restore.sources import Source, find_sources
@@ -40,7 +41,7 @@ _LISTED = 50
 # Besides business, these too could do harm if they were forged.
 _WORTH_LISTING = (
     *(events.DrawingOpened, events.PinSet, events.SalesResumed),
-    *(Joined, TermsSet, TerminalInvited, TerminalAdmitted, MemberChanged, DrawPostponed),
+    *(Joined, TermsSet, TerminalInvited, TerminalAdmitted, MemberChanged, DrawPostponed, UserSet),
 )
 
 

@@ -2,21 +2,22 @@
 
 from datetime import date, datetime
 
-from kiosk.cli.output import Record
 from kiosk.ledger.cash.box import CashBox
 from kiosk.ledger.claims import Verdict
 from kiosk.ledger.drawings import Drawing
 from kiosk.ledger.notices import Billboard
-from kiosk.ledger.office.events import BLAMELESS
+from kiosk.ledger.office.fleet import TerminalSales
 from kiosk.ledger.period import Period
 from kiosk.ledger.report import Report
 from kiosk.ledger.results import Result
 from kiosk.ledger.states import State
 from kiosk.ledger.tickets import Ticket
 from kiosk.lottery.money import decimal
+from kiosk.lottery.seal import Part
 from kiosk.lottery.terms import Terms
 from kiosk.wording.cash import incident_words
-from kiosk.wording.tickets import cause_words
+from kiosk.wording.cells import Record
+from kiosk.wording.tickets import cause_words, state_word
 
 TICKET_FIELDS = (
     *("number", "rows", "state", "drawing", "terminal", "issued_at"),
@@ -37,6 +38,7 @@ PERIOD_FIELDS = (
     *("from", "to", "undrawn", "left_percent", "taken", "handed_back", "paid_out"),
     *(*_CASH_TOTALS, "incidents"),
 )
+TERMINAL_SALES_FIELDS = ("terminal", "valid", "void", "value", "paid_out")
 _RESULT_FIELDS = (
     *("drawing", "game", "currency", "date", "draw_at", "result", "bonus", "prizes"),
     *("jackpot", "at_least", "claim_by"),
@@ -51,15 +53,9 @@ def _iso(when: date | None) -> str | None:
     return when.isoformat() if when else None
 
 
-def _state_of(ticket: Ticket) -> str:
-    if not ticket.is_stray or ticket.state is State.VOID:
-        return ticket.state
-    return "late" if ticket.ruling in BLAMELESS else "set_aside"
-
-
 def ticket_record(ticket: Ticket) -> Record:
     return {field: getattr(ticket, field) for field in TICKET_FIELDS} | {
-        "state": _state_of(ticket),
+        "state": state_word(ticket),
         "issued_at": ticket.issued_at.isoformat(),
         "interruption": ticket.interruption and cause_words(ticket.interruption),
         "paid": _amount(ticket.paid),
@@ -79,6 +75,15 @@ def verdict_record(verdict: Verdict, now: datetime) -> Record:
 def closing_record(closed: Drawing) -> Record:
     counts = {"tickets": closed.tickets, "voids": closed.voids}
     return {"drawing": closed.id, **counts, "seal": closed.seal, "closed_at": closed.closed_at}
+
+
+def shared_closing_record(closed: Drawing, parts: list[Part]) -> Record:
+    return closing_record(closed) | {"parts": [part._asdict() for part in parts]}
+
+
+def terminal_sales_record(sold: TerminalSales) -> Record:
+    money = {"value": decimal(sold.sales), "paid_out": decimal(sold.paid_out)}
+    return {"terminal": sold.name, "valid": sold.tickets, "void": sold.voids, **money}
 
 
 def report_record(report: Report) -> Record:
