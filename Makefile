@@ -3,8 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 LEDGER_TESTS := a_year money rollovers schedule secrets staff_menu till transactions
 
-.PHONY: run run-cash office test lint test-package test-postgres test-network test-vm soak bench \
-	screens install uninstall install-office uninstall-office
+.PHONY: run run-cash office test lint test-package test-postgres test-browser test-network test-vm \
+	soak bench screens pages install uninstall install-office uninstall-office
 
 run: .venv/.product  ## The demo, whatever printer the settings name
 	@KIOSK_PRINTER__DRIVER=dummy $(BIN)/kiosk --config config/kiosk.toml run
@@ -16,6 +16,7 @@ run-cash: .venv/.product  ## The demo of a club's lottery that takes coins and n
 
 office: .venv/.office  ## A demo office, with three simulated terminals that sell
 	@KIOSK_DRAWING__TRUST_CLOCK=true KIOSK_STATE_DIR=build/office-demo \
+		KIOSK_OFFICE__WEB_LISTEN=127.0.0.1:8080 \
 		$(BIN)/kiosk --config docs/recipes/club.toml office serve --demo --simulate 3
 
 test: .venv/.test  ## Needs no hardware, network or root
@@ -34,6 +35,9 @@ test-postgres: .venv/.test  ## The ledger's and the office's tests again, on a s
 	$(BIN)/pytest --quiet --postgres --numprocesses 4 --dist worksteal tests/office \
 		$(LEDGER_TESTS:%=tests/kiosk/test_%.py)
 
+test-browser: .venv/.test .venv/.browser build/axe  ## The office's pages, in the machine's Chromium
+	$(BIN)/pytest --quiet -m browser tests/browser
+
 test-network: .venv/.test  ## Real terminals and an office through a partition; needs root
 	$(BIN)/pytest --quiet -m namespaces
 
@@ -51,6 +55,10 @@ screens: .venv/.test  ## Picture every screen in build/screens, and renew the RE
 	$(BIN)/python -m tests.gallery build/screens
 	cp build/screens/ticket.png docs/screen.png
 
+pages: .venv/.test .venv/.browser  ## Picture every page in build/pages, and renew the README's
+	$(BIN)/python -m tests.browser.gallery build/pages
+	cp build/pages/desktop-overview.png docs/overview.png
+
 install:
 	systemd/install.sh
 
@@ -60,12 +68,15 @@ uninstall:
 install-office uninstall-office:
 	systemd/office/$(@:-office=).sh
 
+build/axe:
+	npm install --silent --no-save --ignore-scripts --prefix $@ axe-core@4.14.2
+
 .venv/.product: pyproject.toml constraints.txt
 	@echo "Setting up .venv ..." >&2
 	@$(PYTHON) -m venv .venv
 	@$(PIP) --editable . >&2
 	@touch $@
 
-.venv/.test .venv/.lint .venv/.office .venv/.bench: .venv/.%: .venv/.product
+.venv/.test .venv/.lint .venv/.office .venv/.bench .venv/.browser: .venv/.%: .venv/.product
 	@$(PIP) --editable ".[$*]" >&2
 	@touch $@

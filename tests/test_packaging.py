@@ -25,3 +25,6 @@ def test_an_installed_copy_prints_a_ticket(tmp_path, source):
     run(pip, "install", "--constraint", PROJECT / "constraints.txt", package)
     paper = run(pip.with_name("kiosk"), "print", 3, cwd=tmp_path)
     assert paper.startswith("\n\n\n\n\n   LOTTERY TICKET\n")
+    (installed,) = tmp_path.glob("venv/lib/*/site-packages")
+    for path in run("git", "ls-files", "kiosk", "config", "drivers", cwd=PROJECT).splitlines():
+        assert (installed / path).exists(), "pages and tables are files too"
