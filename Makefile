@@ -3,8 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 LEDGER_TESTS := a_year money rollovers schedule secrets staff_menu till transactions
 
-.PHONY: run run-cash office test lint test-package test-postgres test-browser test-network test-vm \
-	soak bench screens pages install uninstall install-office uninstall-office
+.PHONY: run run-cash office test lint test-package test-processes test-postgres test-browser test-network \
+	test-vm soak bench screens pages install uninstall install-office uninstall-office
 
 run: .venv/.product  ## The demo, whatever printer the settings name
 	@KIOSK_PRINTER__DRIVER=dummy $(BIN)/kiosk --config config/kiosk.toml run
@@ -31,9 +31,12 @@ lint: .venv/.test .venv/.lint
 test-package: .venv/.test  ## Install from a wheel and from git; needs the package index
 	$(BIN)/pytest --quiet -m packaging
 
+test-processes: .venv/.test  ## The tests that start, race and kill many real processes
+	$(BIN)/pytest --quiet -m "processes and not soak" --numprocesses 3 --dist worksteal
+
 test-postgres: .venv/.test  ## The ledger's and the office's tests again, on a server that it starts
-	$(BIN)/pytest --quiet --postgres --numprocesses 4 --dist worksteal tests/office \
-		$(LEDGER_TESTS:%=tests/kiosk/test_%.py)
+	$(BIN)/pytest --quiet --postgres --numprocesses 4 --dist worksteal -m 'not (soak or namespaces)' \
+		tests/office $(LEDGER_TESTS:%=tests/kiosk/test_%.py)
 
 test-browser: .venv/.test .venv/.browser build/axe  ## The office's pages, in the machine's Chromium
 	$(BIN)/pytest --quiet -m browser tests/browser

@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack, closing
 from functools import cache, partial
@@ -22,6 +23,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each real process compiles the product again
+gc.set_threshold(50_000)  # or the suite's many objects are walked again and again
 
 
 def pytest_addoption(parser):

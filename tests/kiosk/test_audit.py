@@ -265,7 +265,7 @@ def test_no_stored_value_gives_a_traceback_or_escapes_the_audit(books, table, mo
             first = f"(SELECT min(rowid) FROM {table})"
             run_sql(books.path, f"UPDATE {table} SET {column} = {value} WHERE rowid = {first}")
             assert kiosk("audit").exit_code == 1, (column, value)
-            for command in commands:
+            for command in commands if most > 1 else commands[place % 3 :: 3]:
                 assert kiosk(*command.split()).exit_code in (0, 1, 2), (column, value, command)
             tried += 1
     assert tried

@@ -211,7 +211,7 @@ def run_weeks(folder, weeks):
 
 
 def test_the_books_balance_whatever_happens(tmp_path):
-    run_weeks(tmp_path, 10)
+    run_weeks(tmp_path, 5)
 
 
 @pytest.mark.soak

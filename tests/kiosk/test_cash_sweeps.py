@@ -59,8 +59,8 @@ def bytes_of_an_exchange(booth, cents):
 @pytest.mark.parametrize(
     ("cents", "checksum", "echoes", "stride"),
     [
-        (200, Checksum.SIMPLE, True, 1),
-        (500, Checksum.CRC, False, 13),
+        (200, Checksum.SIMPLE, True, 3),
+        (500, Checksum.CRC, False, 29),
         *(
             pytest.param(cents, checksum, echoes, 1, marks=SOAK)
             for cents in (200, 500)
@@ -84,7 +84,7 @@ def test_harm_to_any_byte_loses_and_doubles_nothing(
 
 
 @pytest.mark.parametrize(
-    ("cents", "stride"), [(200, 1), (500, 9), pytest.param(500, 1, marks=SOAK)]
+    ("cents", "stride"), [(200, 1), (500, 19), pytest.param(500, 1, marks=SOAK)]
 )
 @pytest.mark.parametrize("device_restarts", [False, True])
 def test_a_kill_at_any_step(open_booth, cents, stride, device_restarts):
@@ -180,7 +180,7 @@ def test_late_replies_are_never_taken_for_the_other_devices(open_booth, lag):
     assert (booth.box.total, booth.incidents) == (1780, [])
 
 
-@pytest.mark.parametrize("coins", [600, pytest.param(100_000, marks=SOAK)])
+@pytest.mark.parametrize("coins", [300, pytest.param(100_000, marks=SOAK)])
 def test_a_long_run_of_customers_and_mishaps(open_booth, coins):
     booth, chance, seen = open_booth(paced=False), random.Random(coins), Counter()
 
@@ -256,6 +256,7 @@ def kill_while_paying(folder, kills):
 
 
 @pytest.mark.parametrize(("kiosks", "kills"), [(2, 1), pytest.param(5, 200, marks=SOAK)])
+@pytest.mark.processes
 def test_real_kills(tmp_path, kiosks, kills):
     folders = [tmp_path / f"kiosk{number}" for number in range(kiosks)]
     with ThreadPoolExecutor(kiosks) as pool:

@@ -119,6 +119,7 @@ def test_with_no_prizes_nothing_says_no_prize_and_the_best_tickets_are_listed(co
     assert (doctor.exit_code, "warn prizes" in doctor.out) == (0, True)
 
 
+@pytest.mark.processes
 def test_every_change_whose_output_fails_exits_with_4_and_is_made_once(rig, configure, tmp_path):
     def unheard(*command, stdin=b""):
         with open("/dev/full", "w") as full:

@@ -337,6 +337,7 @@ def test_the_demo_opens_no_real_port(configure):
     assert "the demo takes no real money" in kiosk("doctor").out
 
 
+@pytest.mark.processes
 def test_the_real_program_sells_for_the_simulators_money(configure, rig, tmp_path):
     configure(f'{PRICED}[cash]\ndevice = "{tmp_path / "cash"}"\ncountry = "EU"')
     with start_kiosk("simulate", tmp_path / "cash", "--cash") as simulator:

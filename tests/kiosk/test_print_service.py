@@ -21,6 +21,7 @@ from tests.support.commands import kiosk, kiosk_process, start_kiosk
 from tests.support.rig import codes_on, numbers_on, wait_until
 
 
+@pytest.mark.processes
 def test_orders_from_the_keypad_and_several_commands_queue(open_rig, state_dir, start_console):
     rig = open_rig(baud=115200)
     daemon = start_console()
@@ -178,6 +179,7 @@ def kill_while_printing(rig, kills):
     return f"{len(on_paper):,} on paper, in the ledger {dict(Counter(states))}"
 
 
+@pytest.mark.processes
 def test_a_few_real_kills_lose_and_duplicate_nothing(open_rig):
     kill_while_printing(open_rig(baud=230400), 3)
 

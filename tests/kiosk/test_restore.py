@@ -50,6 +50,7 @@ def stick(tmp_path, monkeypatch):
         "cp ../../backup.db . && mv backup.db ledger.db",
     ],
 )
+@pytest.mark.processes
 def test_a_slip_under_the_console_stops_sales_and_a_restore_brings_all_back(
     backup, rig, state_dir, start_console, slip
 ):
@@ -158,6 +159,7 @@ def test_a_new_machine_is_restored_from_the_stick(stick, backup, rig, state_dir)
 
 
 @pytest.mark.parametrize("stick_comes_late", [False, True])
+@pytest.mark.processes
 def test_an_old_image_of_the_whole_disk_is_shown_up_by_the_stick(
     stick, backup, rig, state_dir, tmp_path, stick_comes_late
 ):

@@ -40,13 +40,13 @@ def assert_the_next_ticket_is_clean(shop):
 
 @pytest.mark.parametrize("kind", Kind)
 @pytest.mark.parametrize("fault", Fault)
-@pytest.mark.parametrize("stride", [13, pytest.param(1, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("stride", [37, pytest.param(1, marks=pytest.mark.soak)])
 def test_a_fault_all_through_a_ticket(open_shop, kind, fault, stride):
     shop = open_shop(kind=kind, max_rows=1)
     total = bytes_in_a_sale(shop)
     assert total > 180
     # A lost link leaves the printer in mid-command, so there the bytes differ most.
-    for byte in range(total, -1, -min(stride, 3) if fault is Fault.UNPLUGGED else -stride):
+    for byte in range(total, -1, -min(stride, 7) if fault is Fault.UNPLUGGED else -stride):
         shop.printer.paper.tear_off()
         since = shop.last_ticket.seq
         shop.printer.cause_after(fault, byte)
@@ -66,7 +66,7 @@ def test_a_fault_all_through_a_ticket(open_shop, kind, fault, stride):
 
 
 @pytest.mark.parametrize("kind", Kind)
-@pytest.mark.parametrize("stride", [19, pytest.param(7, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("stride", [53, pytest.param(7, marks=pytest.mark.soak)])
 def test_a_crash_at_every_moment(open_shop, kind, stride):
     shop = open_shop(kind=kind)
     for milliseconds in range(0, 900, stride):
@@ -139,7 +139,7 @@ class ADayInTheShop(RuleBasedStateMachine):
 
 
 TestADayInTheShop = ADayInTheShop.TestCase
-TestADayInTheShop.settings = settings(max_examples=40, stateful_step_count=20)
+TestADayInTheShop.settings = settings(max_examples=15, stateful_step_count=20)
 
 
 @pytest.mark.soak

@@ -164,6 +164,7 @@ def kill_upgrades(old, tmp_path, stride):
     return step
 
 
+@pytest.mark.processes
 def test_an_upgrade_survives_a_kill(old, tmp_path):
     kill_upgrades(old, tmp_path, stride=29)
 

@@ -72,6 +72,7 @@ def test_a_drawing_from_invitation_to_payment(office, tmp_path):
     assert not any(secret in logs for secret in secrets)
 
 
+@pytest.mark.processes
 def test_a_running_kiosk_syncs_by_itself_and_its_keypad_checks_and_pays(office, places):
     bar, shop = (
         office.admit("bar", settings="[sales]\nrequire_credit = false"),
@@ -133,6 +134,7 @@ def test_a_terminal_gets_its_records_back_and_a_dead_ones_are_carried_in(office,
     assert office.run("terminals", "--json").record["alerts"] == []
 
 
+@pytest.mark.processes
 def test_an_office_comes_back_from_a_backup_and_its_witnessed_seal(office, tmp_path, new_database):
     bar = office.admit("bar")
     office.does("backup", tmp_path / "backup.db")
@@ -227,6 +229,7 @@ def test_each_terminal_has_its_own_limit_of_requests():
 
 
 @pytest.mark.ledger_file
+@pytest.mark.processes
 def test_with_no_offline_hours_a_command_calls_before_it_sells(tmp_path, places):
     office = Office(tmp_path / "office", more="offline_hours = 0")
     places.append(office.start())
@@ -237,15 +240,12 @@ def test_with_no_offline_hours_a_command_calls_before_it_sells(tmp_path, places)
     assert (refused.exit_code, "only while it is in touch" in refused.err) == (1, True)
 
 
-def test_the_demo_has_terminals_that_sell(tmp_path, places):
-    office = Office(tmp_path / "office")
-    places.append(office.start("--simulate", 3))
-    wait_until(lambda: office.run("tickets", "--json").records, 40, pause=0.2)
-    assert [t["name"] for t in office.run("terminals", "--json").records] == [
-        "bar",
-        "foyer",
-        "shop",
-    ]
+@pytest.mark.processes
+def test_the_demo_has_a_past_and_a_terminal_that_sells(tmp_path, places):
+    places.append(office := Office(tmp_path / "office").start("--simulate", 1))
+    wait_until(lambda: "DEMO: bar sold" in office.log.read_text(), 40, pause=0.2)
+    assert len(office.run("tickets", "--json").records) > 100
+    assert "0 findings" in office.does("audit")
 
 
 def test_a_kiosk_loads_nothing_of_the_office():

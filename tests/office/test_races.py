@@ -16,6 +16,7 @@ from kiosk.link.messages import PayRequest
 from tests.support.office import Office
 from tests.support.rig import codes_on
 
+pytestmark = pytest.mark.processes
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 

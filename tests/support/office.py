@@ -81,7 +81,9 @@ class Office(Place):
     def start(self, *options):
         with self.log.open("a") as log:
             before = self.log.read_text().count("with its books in")
-            self.process = self.launch("office", "serve", "--demo", *options, stderr=log)
+            self.process = self.launch(
+                "office", "serve", "--demo", *options, stdout=log, stderr=log
+            )
 
         def is_serving():
             assert self.process.poll() is None, self.log.read_text()

@@ -68,6 +68,7 @@ def test_a_new_installation_gets_settings_that_work(configure):
 
 
 @pytest.mark.parametrize("flaw", [None, "settings", "PIL", "usb"])
+@pytest.mark.processes
 def test_the_installers_rehearsal_fails_where_the_service_would(tmp_path, configure, flaw):
     venv = tmp_path / "venv"
     (venv / "bin").mkdir(parents=True)

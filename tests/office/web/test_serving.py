@@ -14,6 +14,8 @@ from kiosk.office.web.app import LARGEST_FORM
 from tests.support.office import Office, free_port
 from tests.support.web import PASSWORD
 
+pytestmark = pytest.mark.processes
+
 
 def ask(port, path, form=None, is_https=False, **headers):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
