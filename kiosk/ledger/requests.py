@@ -20,4 +20,5 @@ def new_id() -> str:
 def checked_reason(reason: str) -> str:
     if not 1 <= len(reason.strip()) <= LONGEST_REASON:
         raise UsageError(f"A reason has 1 to {LONGEST_REASON} characters.")
-    return reason.strip().encode(errors="replace").decode()  # stray bytes can't be stored
+    # Neither stray bytes nor a NUL can be stored.
+    return reason.strip().replace("\0", "?").encode(errors="replace").decode()
