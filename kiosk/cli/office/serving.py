@@ -63,9 +63,9 @@ def serve(setup: Setup, arguments: Namespace) -> int:
 
         def once_serving() -> None:
             if _wait_for_workers(settings.office.own_url, wanted.certificate, stop):
-                _announce(settings, ledger, wanted.is_demo)
                 if arguments.simulate:
                     demo.start(setup, arguments.simulate, wanted.certificate, stop)
+                _announce(settings, ledger, wanted.is_demo)
                 server.keep_watch(ledger, MirrorKeeper(setup.ledgers.connection()), stop)
 
         chores = partial(do_chores, setup.ledgers.connection(), setup.ledgers.connection(), stop)
